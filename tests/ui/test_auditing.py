@@ -96,7 +96,7 @@ def test_findings_follow_an_edit_and_can_be_filtered(audited, qtbot):
 @pytest.mark.parametrize(("name", "start"), [("a", "<!DOCTYPE"), ("a.csv", "kind,"), ("a.json", "{")])
 def test_findings_are_exported(audited, tmp_path, name, start):
     with audited.answering(tmp_path / name):
-        press(audited.panes.findings.content, "Export…")
+        audited.push(audited.control("Export the findings"))
     [path] = tmp_path.glob("a.*")
     assert path.read_text("utf-8-sig").startswith(start)
 

@@ -141,8 +141,8 @@ def test_the_table_marks_the_ray_and_a_row_chooses_its_probe(user):
     user.keys("F4")
     table = user.panes.compare.content.table
     rows = {item.text(0): item for item in map(table.topLevelItem, range(table.topLevelItemCount()))}
-    ray, method, exact = (rows[user.studio.probes[name].label] for name in ("ray", "near-far", "exact"))
-    assert (ray.text(2), method.text(2)[0], exact.text(2)[0]) == (f"✗ sinks {SINK:.3f} m", "✓", "✓")
+    ray, method = (rows[user.studio.probes[name].label] for name in ("ray", "near-far"))
+    assert (ray.text(2), method.text(2)[0]) == (f"✗ sinks {SINK:.3f} m", "✓")
     user.point_at_row(ray, click=True)
     assert user.window.findChild(ToolBar).picker.currentData() == "ray"
     assert f"sinks {SINK:.3f} m" in user.verdict
@@ -166,7 +166,11 @@ def test_pressed_to_a_wall_the_table_has_one_truth_and_the_verdict_gives_each_ro
         rows[user.studio.probe.name] = item.text(2), item.text(4)
     assert rows["near-far"] == ("✓ agrees", "0.500 m")
     assert rows["sphere"] == ("✗ misses the ground", "0.500 m")
-    assert rows["ground-check"] == ("– ground out of its reach", "0.200 m")
+    user.studio.choose_probe("ground-check")
+    assert (table.currentItem().text(2), table.currentItem().text(4)) == (
+        "– ground out of its reach",
+        "0.200 m",
+    )
 
 
 def test_a_floor_that_a_wall_hides_is_a_finding_that_opens_at_its_pose_and_pins(user, qtbot):

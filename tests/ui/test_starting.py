@@ -122,7 +122,8 @@ def test_the_first_scene_needs_no_shapely_which_would_delay_its_first_probe():
 
 def test_a_start_builds_no_panel_that_is_out_of_sight(new_user):
     user = new_user()
-    assert all(each.isVisible() for each in user.window.findChildren(Panel))
+    hidden = [each for each in user.window.findChildren(Panel) if not each.isVisible()]
+    assert hidden == [user.bench.time_bar]  # It must watch for a platform, to show itself.
 
 
 @pytest.mark.parametrize("title", ["Compare", "Findings", "Checks", "Timeline"])

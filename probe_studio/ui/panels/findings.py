@@ -144,6 +144,7 @@ class FindingsPanel(Panel):
         )
         self._accept.setAccessibleName("Ignore the finding")
         self._export = button("Export…", actions.export, "As an HTML report, CSV or JSON")
+        self._export.setAccessibleName("Export the findings")
         self.table = FindingsTable()
         self.table.choice_changed.connect(lambda: self._with_chosen_group(self._go_to))
         self.table.clicked.connect(lambda: self._with_chosen_group(self._go_to))

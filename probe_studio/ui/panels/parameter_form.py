@@ -115,8 +115,11 @@ class BodyForm(SettingsForm):
     def _add_rows(self, owner: Probe | Controller) -> None:
         add_warnings(self)
         add_other_assumptions(self, self._edit_check)
-        add_body(self)
-        super()._add_rows(owner)
+        # An engine's body comes with its size, and its settings are what gets tuned.
+        has_its_size = is_imported(self.studio.scene) or self.studio.controller.builtin_probe
+        parts = partial(add_body, self), partial(super()._add_rows, owner)
+        for add in reversed(parts) if has_its_size else parts:
+            add()
 
     def refresh(self) -> None:
         self.picker.show_choices(self.studio.controllers, self.studio.controller.name)
