@@ -46,7 +46,9 @@ class ToolBar(QToolBar):
         """Returns the bar's own actions, which can be hidden without taking the commands' keys away."""
         added = []
         for name in names:
-            made = QToolButton(iconSize=self.iconSize(), focusPolicy=Qt.FocusPolicy.NoFocus)
+            made = QToolButton()
+            made.setIconSize(self.iconSize())
+            made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             made.setDefaultAction(self._commands.actions[name])
             made.setAccessibleName(name)
             self.buttons[name] = made
