@@ -57,11 +57,11 @@ def test_a_saved_scene_finds_its_art_and_cells_again(user, tmp_path):
     assert user.window.statusBar().place.text().startswith("Ground cell (6, 3)")
     user.studio.pose(Vec2(4.5, -3.0))
     assert user.says[-1] == "Ground cell (4, 3)"
-    user.choose("Show Art")
+    user.choose("Art")
     assert colour().red() < colour().green() + 10
     user.show(LONG)
     assert not user.studio.view.grids
-    assert not user.bench.commands.actions["Show Art"].isVisible()
+    assert not user.bench.commands.actions["Art"].isVisible()
 
 
 def test_the_reports_name_a_findings_layer_and_cell(tmp_path, capsys):

@@ -30,6 +30,7 @@ def fill_view_menu(menu: QMenu, bench: Workbench) -> None:
     commands.add(
         menu,
         None,
+        layer("art", "&Art")._replace(usable=lambda: studio.view.art is not None),
         layer("grid", "&Grid"),
         layer("loupe", "&Loupe", "It appears at edges. Drag it to move it; the wheel over it magnifies"),
         Command(
