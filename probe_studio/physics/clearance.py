@@ -14,7 +14,7 @@ from probe_studio.physics.tolerances import NOTICEABLE, TOUCHING
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.model import Floats, Ints
 from probe_studio.scene.shape import Part, Shape
-from probe_studio.scene.vector import DOWN, Vec2
+from probe_studio.scene.vector import DOWN, Pair, Vec2
 
 RESTING = 10 * NOTICEABLE  # A controller may keep a skin.
 _SHRINK = 10 * TOUCHING  # A cast of resting feet must start clear of the ground.
@@ -41,36 +41,50 @@ class Drops(NamedTuple):
         return Hit(point, normal, self.gap.item(index), geometry.colliders[self.owner[index]])
 
 
-def drop_feet(geometry: Geometry, capsule: Capsule, positions: Floats, shrink: float = _SHRINK) -> Drops:
-    """The feet are cast that much smaller, and the gap allows for it."""
-    feet, lift = capsule.parts[0]
-    shape, casts = feet.shrunk(shrink), np.empty((len(positions), 8))
-    casts[:, :2], casts[:, 2:] = positions + (0.0, lift), (*DOWN, *shape.half, shape.radius, math.inf)
-    found = geometry.cast_many(casts)
-    owners, distances, _, _, across, up, skips = found
-    owners, hit, normals = owners.astype(np.int64), (owners >= 0) & (up > 0), found[4:6].T
-    of_core = max(shrink - feet.radius, 0.0)
-    regained = (shrink - of_core + of_core * (np.abs(across) + up)) / np.where(hit, up, math.nan)
-    standable = hit.copy()
-    standable[hit] = geometry.can_stand_on(owners[hit], normals[hit])
-    return Drops(distances - regained, found[2:4].T, normals, owners, standable, skips > 0)
-
-
-class Meetings(NamedTuple):
-    """What a shape first touches, along each of many steps."""
+class Hits(NamedTuple):
+    """What each of many casts first touches."""
 
     owner: Ints  # Negative for nothing.
+    distance: Floats
+    point: Floats
     normal: Floats
     began_inside: NDArray[np.bool_]
 
 
-def cast_along(geometry: Geometry, shape: Shape, starts: Floats, steps: Floats) -> Meetings:
-    """No step may be zero."""
-    casts = np.empty((len(starts), 8))
-    casts[:, :2], casts[:, 4:7], casts[:, 7] = starts, (*shape.half, shape.radius), np.hypot(*steps.T)
-    casts[:, 2:4] = steps / casts[:, 7:]
+def cast_each(
+    geometry: Geometry,
+    shape: Shape,
+    origins: Floats,
+    directions: Floats | Pair,
+    limits: Floats | float = math.inf,
+) -> Hits:
+    """A cast from each origin. The directions have unit length."""
+    casts = np.empty((len(origins), 8))
+    casts[:, :2], casts[:, 2:4], casts[:, 7] = origins, directions, limits
+    casts[:, 4:7] = *shape.half, shape.radius
     found = geometry.cast_many(casts)
-    return Meetings(found[0].astype(np.int64), found[4:6].T, found[6] > 0)
+    return Hits(found[0].astype(np.int64), found[1], found[2:4].T, found[4:6].T, found[6] > 0)
+
+
+def cast_along(geometry: Geometry, shape: Shape, starts: Floats, steps: Floats) -> Hits:
+    """No step may be zero."""
+    lengths = np.hypot(*steps.T)
+    return cast_each(geometry, shape, starts, steps / lengths[:, None], lengths)
+
+
+def drop_feet(geometry: Geometry, capsule: Capsule, positions: Floats, shrink: float = _SHRINK) -> Drops:
+    """The feet are cast that much smaller, and the gap allows for it."""
+    feet, lift = capsule.parts[0]
+    found = cast_each(geometry, feet.shrunk(shrink), positions + (0.0, lift), DOWN)
+    across, up = found.normal.T
+    hit = (found.owner >= 0) & (up > 0)
+    of_core = max(shrink - feet.radius, 0.0)
+    regained = (shrink - of_core + of_core * (np.abs(across) + up)) / np.where(hit, up, math.nan)
+    standable = hit.copy()
+    standable[hit] = geometry.can_stand_on(found.owner[hit], found.normal[hit])
+    return Drops(
+        found.distance - regained, found.point, found.normal, found.owner, standable, found.began_inside
+    )
 
 
 def are_clear(geometry: Geometry, capsule: Capsule, positions: Floats, shrink: float) -> NDArray[np.bool_]:

@@ -14,9 +14,12 @@ from probe_studio.audit.standing.answers import (
     GROUNDED,
     NORMAL_X,
 )
+from probe_studio.physics.clearance import cast_each
 from probe_studio.physics.rest_poses import RestPoses
 from probe_studio.physics.world import World
 from probe_studio.scene.model import Floats
+from probe_studio.scene.shape import POINT
+from probe_studio.scene.vector import DOWN
 
 _SAME_NORMAL = math.cos(math.radians(NORMAL_TOLERANCE / 2))
 
@@ -41,10 +44,8 @@ def drops_beneath_walls(world: World, poses: RestPoses, radius: float, reach: fl
     geometry, normals, drops = world.geometry, poses.normals[:, :2], np.full(len(poses.soles), np.nan)
     leans = (normals[:, 1] > 0) & ~geometry.can_stand_on(poses.owners, normals)
     rows = np.flatnonzero(poses.inside_face & leans)
-    rays = np.zeros((len(rows), 8))
-    rays[:, :2], rays[:, 3], rays[:, 7] = poses.soles[rows] + (0.0, radius), -1.0, radius + reach
-    hits = geometry.cast_many(rays).T
-    found = np.flatnonzero(hits[:, 0] >= 0)
-    found = found[geometry.can_stand_on(hits[found, 0].astype(np.int64), hits[found, 4:6])]
-    drops[rows[found]] = hits[found, 1] - radius / hits[found, 5]
+    hits = cast_each(geometry, POINT, poses.soles[rows] + (0.0, radius), DOWN, radius + reach)
+    found = np.flatnonzero(hits.owner >= 0)
+    found = found[geometry.can_stand_on(hits.owner[found], hits.normal[found])]
+    drops[rows[found]] = hits.distance[found] - radius / hits.normal[found, 1]
     return drops

@@ -23,7 +23,7 @@ from probe_studio.audit.walking.ground import (
 )
 from probe_studio.common.errors import UserError
 from probe_studio.controllers.step import Setup
-from probe_studio.physics.clearance import cast_along
+from probe_studio.physics.clearance import cast_each
 from probe_studio.physics.resting import rest_near
 from probe_studio.physics.sweep import sweep_body
 from probe_studio.runs.runner import is_real_game
@@ -184,9 +184,7 @@ class Planner:
 
     def _is_under_roof(self, walkway: Walkway) -> Flags:
         heads = np.column_stack([walkway.xs, walkway.ys + self._capsule.height])
-        roofs = cast_along(
-            self._geometry, POINT, heads, np.tile((0.0, self._gait.jump[-1, 1]), (len(heads), 1))
-        )
+        roofs = cast_each(self._geometry, POINT, heads, UP, float(self._gait.jump[-1, 1]))
         under: Flags = (roofs.owner >= 0) & (self._geometry.one_way[roofs.owner] == 0)
         return under
 
