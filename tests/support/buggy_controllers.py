@@ -85,7 +85,7 @@ BUGS = {
     hit = y < 0 and world.raycast(p + (0, 0.1), ps.DOWN, 0.1 - y * dt, label="feet")
     p, on = (hit.point, True) if hit else (p + (0, y * dt), False)
 """,
-        [FLOOR], (0, 0), hold(0, 20), "flicker", "no-cast", None, {"way": (0, -1)},
+        [FLOOR], (0, 0), hold(0, 20), "flicker", "no-cast", None, {"direction": (0, -1)},
     ),
     "a ray that starts inside the floor": Bug(
         SLIDE + '    on = bool(world.raycast(p - (0, offset), ps.DOWN, 0.1, label="feet"))',
@@ -111,7 +111,7 @@ BUGS = {
     ),
     "no cast to the side": Bug(
         MOVE + FEET, [FLOOR, WALL], (0.05, 0), hold(1, 9),
-        "overlap", "no-cast", None, {"way": (1, 0), "gap": 0.05},
+        "overlap", "no-cast", None, {"direction": (1, 0), "gap": 0.05},
     ),
     "a snap that grabs a jump": Bug(
         MOVE
@@ -221,6 +221,6 @@ BUGS = {
     ),
     "no cast upward in a jump": Bug(
         MOVE + FEET, [FLOOR, block("roof", -9, 1.5, 9, 5)], (0, 0), hold(0, 5) + hold(0, 12, jump=True),
-        "overlap", "no-cast", None, {"way": (0, 1)},
+        "overlap", "no-cast", None, {"direction": (0, 1)},
     ),
 }  # fmt: skip

@@ -6,19 +6,32 @@ Nothing here knows the code that made the casts, so a reason says only what a ca
 import math
 from collections.abc import Callable, Iterable
 
-import numpy as np
-
-from probe_studio.physics.clearance import measure_clearance
 from probe_studio.physics.hit import Hit
-from probe_studio.physics.tolerances import NOTICEABLE, ROUNDING, TOUCHING
-from probe_studio.runs.causes.cast_records import CastFrame, CastRecord, touch_of
+from probe_studio.physics.tolerances import NOTICEABLE, TOUCHING
+from probe_studio.runs.causes.cast_geometry import (
+    AIMED,
+    aimed_casts,
+    cast_extent,
+    cast_tip,
+    ends_on,
+    first_obstacle,
+    ground_under,
+    is_of_the_body,
+    is_one_surface,
+    is_wall,
+    leading_edge,
+    overhang,
+    pose_at_cast,
+    slope_allowance,
+    stands,
+    start_inside,
+)
+from probe_studio.runs.causes.cast_records import CastFrame, CastRecord
 from probe_studio.runs.causes.reasons import Reason, reason
 from probe_studio.runs.terrain import LIP
 from probe_studio.scene.shape import POINT
 from probe_studio.scene.vector import DOWN, UP, Vec2, tilt
 
-_AIMED = 0.5  # The cosine of the widest angle at which a cast still goes a certain way.
-_STEEPEST = 10.0  # A gradient. Anything steeper is a break in a surface.
 # Of several casts that went wrong, the one whose code comes first here is blamed, and then the nearest miss.
 _ORDER = (
     *("cast-hits-other", "cast-passes-through", "cast-hits-one-way", "cast-starts-inside", "cast-too-wide"),
@@ -49,22 +62,22 @@ def diagnose(kind: str, frame: CastFrame) -> Reason | None:
 
 
 def missed_ground(frame: CastFrame) -> Reason | None:
-    ground = _ground(frame)
+    ground = ground_under(frame)
     if frame.grounded or ground is None:
         return None
     fault = _missed(frame, ground, DOWN, lambda hit: True)
     if fault is None or fault.code not in ("no-cast", "cast-unheeded"):
         return fault
-    if fault.code == "no-cast" or _is_body(frame, fault.values["cast"]):
+    if fault.code == "no-cast" or is_of_the_body(frame, fault.values["cast"]):
         # A ray that goes up from the feet and ends within the body can only be meant to go down.
-        for cast in _aimed(frame, UP):
-            if cast.is_ray and _tip(cast, UP) < _pose_of(frame, cast).y + frame.body.height / 2:
+        for cast in aimed_casts(frame, UP):
+            if cast.is_ray and cast_tip(cast, UP) < pose_at_cast(frame, cast).y + frame.body.height / 2:
                 return reason("cast-points-up", cast=cast, collider=ground.collider)
     return fault if fault.code == "no-cast" else Reason("cast-refused", fault.values)
 
 
 def hang(frame: CastFrame) -> Reason | None:
-    if _stands(frame) and not frame.grounded:
+    if stands(frame) and not frame.grounded:
         return missed_ground(frame)
     # A body that is wedged has casts that rightly hit its sides, and others that find a floor far below.
     fault = false_ground(frame) if frame.grounded else stopped(frame, DOWN)
@@ -79,34 +92,18 @@ def missed_obstacle(frame: CastFrame) -> Reason | None:
         return None
     (across, up), normal = frame.motion, obstacle.normal
     sideways = across * normal.x < up * normal.y
-    way = Vec2(math.copysign(1, across), 0.0) if sideways else Vec2(0.0, math.copysign(1, up))
-    edge = _edge(frame, frame.end, way)
-    return _missed(frame, obstacle, way, lambda hit: hit.point.dot(way) < edge - frame.slop)
-
-
-def first_obstacle(frame: CastFrame) -> Hit | None:
-    """What a straight move meets first, however little the body was already sunk. One-way tops count."""
-    (shape, lift), motion = frame.body.hull, frame.motion
-    shrink = min(measure_clearance(frame.geometry, frame.body).depth + frame.slop, 0.9 * min(shape.extent))
-    if motion.length <= frame.slop:
-        return None
-    centre, way = frame.body.position + (0.0, lift), motion.unit()
-    for hit in frame.geometry.cast_all(shape.shrunk(shrink), centre, way, motion.length):
-        if not hit.collider.one_way or (hit.normal.y > 0 and motion.y < 0):
-            # The body's own outline lies outside the shrunk one, and so meets it that much sooner.
-            outward = hit.normal if shape.radius > shrink else Vec2(*np.sign(hit.normal).tolist())
-            distance = hit.distance + shrink * outward.dot(hit.normal) / min(hit.normal.dot(way), -TOUCHING)
-            return hit._replace(point=hit.point - outward * shrink, distance=max(distance, 0.0))
-    return None
+    direction = Vec2(math.copysign(1, across), 0.0) if sideways else Vec2(0.0, math.copysign(1, up))
+    edge = leading_edge(frame, frame.end, direction)
+    return _missed(frame, obstacle, direction, lambda hit: hit.point.dot(direction) < edge - frame.slop)
 
 
 def false_ground(frame: CastFrame) -> Reason | None:
     if not frame.grounded:
         return None
-    aimed, ground = _aimed(frame, DOWN), _ground(frame)
+    aimed, ground = aimed_casts(frame, DOWN), ground_under(frame)
     if not any(cast.hit for cast in aimed):
         hits = [(cast, cast.hit) for cast in frame.casts if cast.hit]
-        if not all(_is_wall(frame, hit) for _, hit in hits):
+        if not all(is_wall(frame, hit) for _, hit in hits):
             return None
         if hits:
             return _first(frame, (_hits_wall(*each) for each in hits))
@@ -114,29 +111,29 @@ def false_ground(frame: CastFrame) -> Reason | None:
     return _first(frame, (_false_hit(frame, each, DOWN) or _too_far(frame, each, ground) for each in aimed))
 
 
-def stopped(frame: CastFrame, way: Vec2) -> Reason | None:
+def stopped(frame: CastFrame, direction: Vec2) -> Reason | None:
     """The cast whose hit keeps the body from going that way, although nothing there should."""
     found: list[Reason | None] = []
-    for cast in _aimed(frame, way):
+    for cast in aimed_casts(frame, direction):
         if (hit := cast.hit) is None:
             continue
-        gap = hit.point.dot(way) - _edge(frame, frame.end, way)
-        if fault := _false_hit(frame, cast, way):
+        gap = hit.point.dot(direction) - leading_edge(frame, frame.end, direction)
+        if fault := _false_hit(frame, cast, direction):
             found.append(fault)
-        elif way.x and frame.is_floor(hit.normal, hit.collider) and gap < frame.body.width:
+        elif direction.x and frame.is_floor(hit.normal, hit.collider) and gap < frame.body.width:
             found.append(reason("cast-hits-floor", cast=cast, collider=hit.collider, tilt=tilt(hit.normal)))
-        elif way.x and (under := frame.end.y - hit.point.y) >= -frame.slop and gap < frame.body.width:
+        elif direction.x and (under := frame.end.y - hit.point.y) >= -frame.slop and gap < frame.body.width:
             found.append(reason("cast-grazes", cast=cast, collider=hit.collider, by=max(under, 0.0)))
         elif gap > LIP * frame.body.radius and cast.length < math.inf:
-            found.append(_reaches(frame, cast, hit, way))
+            found.append(_reaches(frame, cast, hit, direction))
     return _first(frame, found)
 
 
 def jolt(frame: CastFrame) -> Reason | None:
     """The cast whose hit the body was put on, from above or from beneath."""
     start, found = frame.body.position, list[Reason | None]()
-    for cast in _aimed(frame, DOWN):
-        if (hit := cast.hit) is None or not _ends_on(frame, hit):
+    for cast in aimed_casts(frame, DOWN):
+        if (hit := cast.hit) is None or not ends_on(frame, hit):
             continue
         drop = frame.rise - frame.motion.y
         if fault := _false_hit(frame, cast, DOWN, start):
@@ -152,17 +149,17 @@ def jolt(frame: CastFrame) -> Reason | None:
     return _first(frame, found)
 
 
-def _missed(frame: CastFrame, target: Hit, way: Vec2, counts: Callable[[Hit], bool]) -> Reason | None:
+def _missed(frame: CastFrame, target: Hit, direction: Vec2, counts: Callable[[Hit], bool]) -> Reason | None:
     """`counts` tells whether a hit on the target's surface would have been enough."""
-    aimed = _aimed(frame, way) or [
+    aimed = aimed_casts(frame, direction) or [
         each
         for each in frame.casts
-        if each.length and each.direction.dot(way) > TOUCHING and each.direction.dot(target.normal) < 0
+        if each.length and each.direction.dot(direction) > TOUCHING and each.direction.dot(target.normal) < 0
     ]
     if not aimed:
         gap = target.distance if target.distance > NOTICEABLE else None
-        return reason("no-cast", way=way, collider=target.collider, gap=gap)
-    outcomes = [_outcome(frame, cast, target, way, counts) for cast in aimed]
+        return reason("no-cast", direction=direction, collider=target.collider, gap=gap)
+    outcomes = [_outcome(frame, cast, target, direction, counts) for cast in aimed]
     found = [each.values["cast"] for each in outcomes if each.code == "cast-unheeded"]
 
     def is_excused(outcome: Reason) -> bool:
@@ -170,7 +167,7 @@ def _missed(frame: CastFrame, target: Hit, way: Vec2, counts: Callable[[Hit], bo
         cast = outcome.values["cast"]
         return outcome.code in ("cast-short", "cast-beside") and any(
             (each.label, each.shape) == (cast.label, cast.shape)
-            and each.hit.point.dot(way) <= _tip(cast, way)
+            and each.hit.point.dot(direction) <= cast_tip(cast, direction)
             for each in found
         )
 
@@ -178,10 +175,10 @@ def _missed(frame: CastFrame, target: Hit, way: Vec2, counts: Callable[[Hit], bo
 
 
 def _outcome(
-    frame: CastFrame, cast: CastRecord, target: Hit, way: Vec2, counts: Callable[[Hit], bool]
+    frame: CastFrame, cast: CastRecord, target: Hit, direction: Vec2, counts: Callable[[Hit], bool]
 ) -> Reason:
     geometry, hit, collider = frame.geometry, cast.hit, target.collider
-    direction, inside = way if cast.is_overlap else cast.direction, _start_inside(frame, cast)
+    along, inside = direction if cast.is_overlap else cast.direction, start_inside(frame, cast)
     if hit and (other := _hits_other(frame, cast, hit)):
         return other
     if inside and cast.is_overlap and not hit:
@@ -189,19 +186,19 @@ def _outcome(
     blinded = inside and (cast.is_ray or inside.collider is collider or (hit and not hit.distance))
     if inside and blinded and not cast.is_overlap:
         return _starts_inside(cast, inside)
-    if hit and way == DOWN and _is_wall(frame, hit) and not _is_wall(frame, target):
+    if hit and direction == DOWN and is_wall(frame, hit) and not is_wall(frame, target):
         return _hits_wall(cast, hit)
-    met = hit or geometry.cast(cast.shape, cast.origin, direction)
-    past = (cast.origin - target.point).dot(way)
-    behind = geometry.cast_all(cast.shape, cast.origin, -direction, past) if past > 0 else []
+    met = hit or geometry.cast(cast.shape, cast.origin, along)
+    past = (cast.origin - target.point).dot(direction)
+    behind = geometry.cast_all(cast.shape, cast.origin, -along, past) if past > 0 else []
     if any(each.collider is collider for each in behind):
         return reason("cast-starts-beyond", cast=cast, collider=collider, step=frame.motion.length)
-    aside = abs((target.point - cast.origin).cross(direction)) - _extent(cast, Vec2(direction.y, direction.x))
-    if met is None or not _is_one_surface(frame, target, met, way):
-        level = cast.origin + direction * (target.point - cast.origin).dot(direction)
+    aside = abs((target.point - cast.origin).cross(along)) - cast_extent(cast, Vec2(along.y, along.x))
+    if met is None or not is_one_surface(frame, target, met, direction):
+        level = cast.origin + along * (target.point - cast.origin).dot(along)
         near = geometry.contacts(POINT, level, (target.point - level).length)
-        gaps = [each.gap for each in near if abs(each.face.normal.dot(way)) > _AIMED]
-        by = min(gaps) - _extent(cast, Vec2(direction.y, direction.x)) if gaps else aside
+        gaps = [each.gap for each in near if abs(each.face.normal.dot(direction)) > AIMED]
+        by = min(gaps) - cast_extent(cast, Vec2(along.y, along.x)) if gaps else aside
         return reason("cast-beside", cast=cast, collider=collider, by=max(by, 0.0))
     if not counts(met) and aside > 0:
         return reason("cast-aside", cast=cast, collider=collider, by=aside)
@@ -213,25 +210,33 @@ def _outcome(
         return reason("cast-passes-through", cast=cast, collider=met.collider)
     length, by = cast.length or None, met.distance - cast.length
     return reason(
-        "cast-short", cast=cast, collider=met.collider, length=length, distance=met.distance, way=way, by=by
+        "cast-short",
+        cast=cast,
+        collider=met.collider,
+        length=length,
+        distance=met.distance,
+        direction=direction,
+        by=by,
     )
 
 
-def _false_hit(frame: CastFrame, cast: CastRecord, way: Vec2, soles: Vec2 | None = None) -> Reason | None:
+def _false_hit(
+    frame: CastFrame, cast: CastRecord, direction: Vec2, soles: Vec2 | None = None
+) -> Reason | None:
     """What is wrong with a hit, however near it is. A one-way top counts only under `soles`."""
     if (hit := cast.hit) is None:
         return None
     if other := _hits_other(frame, cast, hit):
         return other
-    inside = None if hit.distance else _start_inside(frame, cast)
+    inside = None if hit.distance else start_inside(frame, cast)
     hit = inside or hit
-    over_soles = hit.point.y - (soles or frame.end).y - _slope_allowance(frame, hit) > NOTICEABLE
-    if hit.collider.one_way and (over_soles or way != DOWN or (inside and not cast.is_overlap)):
+    over_soles = hit.point.y - (soles or frame.end).y - slope_allowance(frame, hit) > NOTICEABLE
+    if hit.collider.one_way and (over_soles or direction != DOWN or (inside and not cast.is_overlap)):
         return reason("cast-hits-one-way", cast=cast, collider=hit.collider)
-    off_floor = way == DOWN and _is_wall(frame, hit)
-    if off_floor and _overhang(frame, cast) > frame.slop and not (inside and cast.is_ray):
+    off_floor = direction == DOWN and is_wall(frame, hit)
+    if off_floor and overhang(frame, cast) > frame.slop and not (inside and cast.is_ray):
         return _too_wide(frame, cast, hit)
-    if inside and not (cast.is_overlap and way == DOWN):
+    if inside and not (cast.is_overlap and direction == DOWN):
         return _starts_inside(cast, inside)
     return _hits_wall(cast, hit) if off_floor else None
 
@@ -239,7 +244,7 @@ def _false_hit(frame: CastFrame, cast: CastRecord, way: Vec2, soles: Vec2 | None
 def _too_far(frame: CastFrame, cast: CastRecord, ground: Hit | None) -> Reason | None:
     if (hit := cast.hit) is None:
         return None
-    if _overhang(frame, cast) > frame.slop and not (ground and _is_one_surface(frame, hit, ground, DOWN)):
+    if overhang(frame, cast) > frame.slop and not (ground and is_one_surface(frame, hit, ground, DOWN)):
         return _too_wide(frame, cast, hit)
     gap = frame.end.y - hit.point.y
     if gap <= NOTICEABLE:
@@ -250,16 +255,16 @@ def _too_far(frame: CastFrame, cast: CastRecord, ground: Hit | None) -> Reason |
     return reason("cast-believed", cast=cast, collider=hit.collider, by=gap)
 
 
-def _reaches(frame: CastFrame, cast: CastRecord, hit: Hit, way: Vec2) -> Reason:
+def _reaches(frame: CastFrame, cast: CastRecord, hit: Hit, direction: Vec2) -> Reason:
     """The reach is from where the body was as the cast was made, which is taken to be its nearer pose."""
-    pose = _pose_of(frame, cast)
-    edge = _edge(frame, pose, way)
-    reach, gap = _tip(cast, way) - edge, hit.point.dot(way) - edge
-    return reason("cast-too-far", cast=cast, collider=hit.collider, reach=reach, by=gap, way=way)
+    pose = pose_at_cast(frame, cast)
+    edge = leading_edge(frame, pose, direction)
+    reach, gap = cast_tip(cast, direction) - edge, hit.point.dot(direction) - edge
+    return reason("cast-too-far", cast=cast, collider=hit.collider, reach=reach, by=gap, direction=direction)
 
 
 def _too_wide(frame: CastFrame, cast: CastRecord, hit: Hit) -> Reason:
-    return reason("cast-too-wide", cast=cast, collider=hit.collider, by=_overhang(frame, cast))
+    return reason("cast-too-wide", cast=cast, collider=hit.collider, by=overhang(frame, cast))
 
 
 def _starts_inside(cast: CastRecord, inside: Hit) -> Reason:
@@ -280,109 +285,10 @@ def _hits_other(frame: CastFrame, cast: CastRecord, hit: Hit) -> Reason | None:
 
 def _first(frame: CastFrame, faults: Iterable[Reason | None]) -> Reason | None:
     def rank(fault: Reason) -> tuple[int, bool, float]:
-        return _ORDER.index(fault.code), _is_body(frame, fault.values["cast"]), fault.values.get("by", 0.0)
+        return (
+            _ORDER.index(fault.code),
+            is_of_the_body(frame, fault.values["cast"]),
+            fault.values.get("by", 0.0),
+        )
 
     return min(filter(None, faults), key=rank, default=None)
-
-
-def _is_body(frame: CastFrame, cast: CastRecord) -> bool:
-    """A cast of the body's own shape is more likely its move than its ground check."""
-    return (cast.shape.extent - frame.body.hull.shape.extent).length <= frame.slop
-
-
-def _aimed(frame: CastFrame, way: Vec2) -> list[CastRecord]:
-    """The casts that go that way, and the overlap tests on that side of the body."""
-    shape, lift = frame.body.hull
-    half, across = abs(shape.extent.dot(way)), abs(shape.extent.cross(way))
-
-    def is_aimed(cast: CastRecord) -> bool:
-        if not cast.is_overlap:
-            return cast.direction.dot(way) > _AIMED
-        offset = cast.origin - _pose_of(frame, cast) - (0.0, lift)
-        in_line = abs(offset.cross(way)) <= (across + frame.slop if way.y else across * (1 - LIP))
-        return in_line and offset.dot(way) + _extent(cast, way) > half / 2
-
-    return list(filter(is_aimed, frame.casts))
-
-
-def _pose_of(frame: CastFrame, cast: CastRecord) -> Vec2:
-    """The end of the move, unless the cast is out of the body there and nearer to it at the start."""
-    shape, lift = frame.body.hull
-    offsets = [(cast.origin - pose - (0.0, lift), pose) for pose in (frame.end, frame.body.position)]
-    if shape.is_near(offsets[0][0], frame.slop) and abs(offsets[1][0].x) >= abs(offsets[0][0].x):
-        return frame.end
-    return min(offsets, key=lambda each: each[0].length)[1]
-
-
-def _ground(frame: CastFrame) -> Hit | None:
-    """What the feet would drop on from the frame's end. The distance is their gap."""
-    body = frame.body.at(frame.end)
-    clearance = measure_clearance(frame.geometry, body)
-    shrink = min(clearance.depth + frame.slop, 0.9 * body.radius)
-    hit = frame.geometry.cast(body.parts[0].shape.shrunk(shrink), body.feet, DOWN)
-    return hit and hit._replace(distance=max(hit.distance - shrink, 0.0))
-
-
-def _stands(frame: CastFrame) -> bool:
-    ground = _ground(frame)
-    return ground is not None and ground.distance <= LIP * frame.body.radius + frame.slop
-
-
-def _ends_on(frame: CastFrame, hit: Hit) -> bool:
-    allowed = _slope_allowance(frame, hit) + LIP * frame.body.radius + frame.slop
-    return abs(frame.end.y - hit.point.y) <= allowed
-
-
-def _slope_allowance(frame: CastFrame, hit: Hit) -> float:
-    """On a slope, the ground under one part of the body is higher than that under another."""
-    return _gradient(hit, DOWN) * (frame.body.width + abs(frame.motion.x))
-
-
-def _start_inside(frame: CastFrame, cast: CastRecord) -> Hit | None:
-    """The face that a cast starts behind, with the depth for its distance."""
-    geometry, origin = frame.geometry, cast.origin
-    if not (owners := geometry.overlapping(cast.shape, origin)):
-        return None
-    if around := geometry.overlapping(POINT, origin):
-        outline = geometry.closest_point(origin, around[0])
-        assert outline
-        depth = outline.distance + min(cast.shape.extent)
-        return outline._replace(normal=-outline.normal, distance=depth) if depth > TOUCHING else None
-    depth = max((-each.gap for each in geometry.contacts(cast.shape, origin)), default=0.0)
-    touch = touch_of(geometry, cast.shape, origin, [geometry.colliders[each] for each in owners])
-    return touch._replace(distance=depth)
-
-
-def _is_one_surface(frame: CastFrame, near: Hit, far: Hit, way: Vec2) -> bool:
-    """Is `far` no further that way than their slopes, and a lip, account for?"""
-    apart, gradient = far.point - near.point, max(_gradient(near, way), _gradient(far, way))
-    return apart.dot(way) <= gradient * abs(apart.cross(way)) + LIP * frame.body.height
-
-
-def _gradient(hit: Hit, way: Vec2) -> float:
-    gradient = abs(hit.normal.cross(way)) / max(abs(hit.normal.dot(way)), ROUNDING)
-    return gradient if gradient < _STEEPEST else 0.0
-
-
-def _is_wall(frame: CastFrame, hit: Hit) -> bool:
-    return not frame.is_floor(hit.normal, hit.collider)
-
-
-def _overhang(frame: CastFrame, cast: CastRecord) -> float:
-    """How far a cast stands out of the body's side, at whichever end of the move that is less."""
-    off_centre = min(abs(cast.origin.x - pose.x) for pose in (frame.body.position, frame.end))
-    return off_centre + cast.shape.extent.x - frame.body.width / 2
-
-
-def _edge(frame: CastFrame, soles: Vec2, way: Vec2) -> float:
-    """How far along `way` the body's leading edge is, with its soles there."""
-    shape, lift = frame.body.hull
-    return (soles + (0.0, lift)).dot(way) + abs(shape.extent.dot(way))
-
-
-def _tip(cast: CastRecord, way: Vec2) -> float:
-    return cast.origin.dot(way) + _extent(cast, way) + cast.length * cast.direction.dot(way)
-
-
-def _extent(cast: CastRecord, way: Vec2) -> float:
-    return cast.shape.half.x * abs(way.x) + cast.shape.half.y * abs(way.y) + cast.shape.radius

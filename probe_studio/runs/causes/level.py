@@ -4,7 +4,7 @@ from probe_studio.physics.faces import Contact
 from probe_studio.physics.resting import rest_near
 from probe_studio.physics.sweep import overlapped_by
 from probe_studio.physics.tolerances import NOTICEABLE, ROUNDING, TOUCHING
-from probe_studio.runs.causes.cast_faults import first_obstacle
+from probe_studio.runs.causes.cast_geometry import first_obstacle
 from probe_studio.runs.causes.evidence import Cause, Evidence
 from probe_studio.runs.causes.own_casts import cast_frame
 from probe_studio.runs.causes.reasons import reason

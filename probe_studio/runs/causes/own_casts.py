@@ -128,7 +128,7 @@ def _settings_behind(
 ) -> Iterator[Reason]:
     """A setting is named if it shapes or reads the faulty cast, and some value of it cures this frame."""
     casts, cast = casts_of(frame), fault.values.get("cast")
-    way = fault.values.get("way") or (cast.direction if cast else DOWN)
+    direction = fault.values.get("direction") or (cast.direction if cast else DOWN)
 
     def cures(other: Evidence) -> bool:
         left = diagnose(kind, casts_of(other))
@@ -140,10 +140,14 @@ def _settings_behind(
     for name, others in frame.variations(flags_only=cast is None):
         if (first := next(others, None)) is None:
             continue
-        if fault.code == "no-cast" and cures(first) and (made := cast_towards(casts_of(first).casts, way)):
+        if (
+            fault.code == "no-cast"
+            and cures(first)
+            and (made := cast_towards(casts_of(first).casts, direction))
+        ):
             yield reason("cast-switched-off", cast=made._replace(step=None), settings=(name,))
         elif cast:
-            axis = Vec2(way.y, way.x) if fault.code in _SIDEWAYS else way
+            axis = Vec2(direction.y, direction.x) if fault.code in _SIDEWAYS else direction
             if fault.code in _AFTERWARDS or _differs(casts, casts_of(first), casts.casts.index(cast), axis):
                 places = (place for place, other in enumerate(chain([first], others)) if cures(other))
                 if (place := next(places, None)) is not None:
@@ -153,9 +157,9 @@ def _settings_behind(
         yield reason("cast-follows", settings=tuple(names))
 
 
-def cast_towards(casts: Sequence[CastRecord], way: Vec2) -> CastRecord | None:
+def cast_towards(casts: Sequence[CastRecord], direction: Vec2) -> CastRecord | None:
     """The shortest that goes that way, since a longer one more often only looks ahead."""
-    aimed = (each for each in casts if each.direction.dot(way) > TOUCHING)
+    aimed = (each for each in casts if each.direction.dot(direction) > TOUCHING)
     return min(aimed, key=lambda each: each.length, default=None)
 
 

@@ -222,17 +222,18 @@ REASONS: dict[str, tuple[tuple[str, ...], *tuple[str, ...]]] = {
     # What is wrong with the casts that some code makes for itself.
     "no-cast": (
         (),
-        "This frame makes no cast {way:towards}, where {collider.quoted} is {gap:length} away.",
-        "This frame makes no cast {way:towards}, where it touches {collider.quoted}.",
+        "This frame makes no cast {direction:towards}, where {collider.quoted} is {gap:length} away.",
+        "This frame makes no cast {direction:towards}, where it touches {collider.quoted}.",
     ),
     "cast-short": (
         (),
-        "The {cast:cast} reaches {length:length}, and {collider.quoted} is {distance:length} {way:side} it.",
+        "The {cast:cast} reaches {length:length}, and {collider.quoted} is {distance:length} "
+        "{direction:side} it.",
         "The {cast:cast} stops {by:length} short of {collider.quoted}.",
     ),
     "cast-too-far": (
         (),
-        "The {cast:cast} reaches {reach:length} {way:side} the body, and so finds {collider.quoted} "
+        "The {cast:cast} reaches {reach:length} {direction:side} the body, and so finds {collider.quoted} "
         "while that is {by:length} away.",
     ),
     "cast-pulls": (

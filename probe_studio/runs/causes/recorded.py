@@ -56,12 +56,12 @@ def cause_from_game(
 
 def with_usual_cast(run: Run, cause: Cause, casts_at: CastsAt) -> Cause | None:
     """Names the cast that is missing, from a frame nearby that has it. None if there is no such frame."""
-    way = cause.values["way"]
+    direction = cause.values["direction"]
     for index in (cause.frame + apart for apart in _AROUND):
         steps = casts_at(index) if 0 <= index < len(run.frames) else ()
         if not steps:
             continue
-        if cast := cast_towards(list(records_in(steps, run.setup_at(index).world.geometry)), way):
+        if cast := cast_towards(list(records_in(steps, run.setup_at(index).world.geometry)), direction):
             usual = reason("cast-in-other-frames", cast=cast._replace(step=None), earlier=index < cause.frame)
             return cause if cause.settings else cause._replace(facts=(*cause.facts, usual))
     return None

@@ -11,7 +11,7 @@ from probe_studio.engines.godot.model import body_in, places_text, size_text
 from probe_studio.physics.clearance import measure_clearance
 from probe_studio.physics.sweep import overlapped_by
 from probe_studio.physics.tolerances import NOTICEABLE
-from probe_studio.runs.causes.cast_faults import first_obstacle
+from probe_studio.runs.causes.cast_geometry import first_obstacle
 from probe_studio.runs.causes.evidence import Cause
 from probe_studio.runs.causes.own_casts import cast_frame
 from probe_studio.runs.causes.reasons import Reason, reason
