@@ -1,16 +1,25 @@
 """The commands and their flags."""
 
 import argparse
-import math
 import os
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from itertools import zip_longest
 from pathlib import Path
-from typing import NamedTuple, NoReturn
+from typing import NoReturn
 
 from probe_studio import __version__
+from probe_studio.cli.values import (
+    parse_box,
+    parse_keys,
+    parse_length,
+    parse_point,
+    parse_prelude_step,
+    parse_reach,
+    parse_scale,
+    parse_size,
+    parse_time,
+)
 from probe_studio.common.errors import UserError
 
 _PROBES = (
@@ -25,12 +34,6 @@ _CONTROLLERS = (
 _LAUNCH_FLAGS = "player_node", "keys", "prelude", "ground_flag"
 _INPUT_FILES = ".tscn", ".scn", ".godot", ".json"
 _NEGATIVE = re.compile(r"-[\d.]")
-
-
-class Pixels(NamedTuple):
-    """A length or a point that ended in px. What it is in metres depends on the scene."""
-
-    numbers: tuple[float, ...]
 
 
 class _Parser(argparse.ArgumentParser):
@@ -66,7 +69,7 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
         return made
 
     at = {
-        "type": _point,
+        "type": parse_point,
         "metavar": "X,Y",
         "help": "the soles, in metres or as X,Ypx (default: the scene's capsule)",
     }
@@ -76,7 +79,7 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     where.add_argument("--positions", type=Path, metavar="FILE", help="a file with one x,y a line")
     probe.add_argument(
         "--reach",
-        type=_reach,
+        type=parse_reach,
         metavar="D",
         help="how far below the soles ground still counts (default: the probe's)",
     )
@@ -84,7 +87,9 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     render = command("render", "draw the scene and the probe as PNG or SVG, with no display", json=False)
     render.add_argument("-o", "--output", type=Path, required=True, metavar="OUT.png|svg")
     render.add_argument("--at", **at)  # type: ignore[arg-type]
-    render.add_argument("--size", type=_size, default=(1200, 750), metavar="WxH", help="default: 1200x750")
+    render.add_argument(
+        "--size", type=parse_size, default=(1200, 750), metavar="WxH", help="default: 1200x750"
+    )
     render.add_argument("--theme", choices=("dark", "light"), default="dark")
 
     audit = command("audit", "try a probe everywhere in a scene, or walk all of it, and list the faults")
@@ -94,11 +99,14 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     )
     how.add_argument("--stand", action="store_true", help="rest the body everywhere, and judge the probe")
     audit.add_argument(
-        "--within", type=_box, metavar="X1,Y1,X2,Y2", help="walk only this part, in metres or ending in px"
+        "--within",
+        type=parse_box,
+        metavar="X1,Y1,X2,Y2",
+        help="walk only this part, in metres or ending in px",
     )
     audit.add_argument(
         "--step",
-        type=_length,
+        type=parse_length,
         metavar="M",
         help="metres between the poses of a standing audit (default: 0.01)",
     )
@@ -146,12 +154,12 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     play.add_argument("--at", **at)  # type: ignore[arg-type]
     for each in (probe, render, play):
         each.add_argument(
-            "--time", type=_time, default=0.0, metavar="T", help="seconds into the platforms' motion"
+            "--time", type=parse_time, default=0.0, metavar="T", help="seconds into the platforms' motion"
         )
 
     log = command("log", "find where a game's own log lost the ground, flickered, snapped or stuck")
     log.add_argument("log", type=Path, metavar="LOG", help="CSV or JSON Lines")
-    log.add_argument("--pixels-per-metre", type=_scale, metavar="N", help="default: the scene's units")
+    log.add_argument("--pixels-per-metre", type=parse_scale, metavar="N", help="default: the scene's units")
     axis = log.add_mutually_exclusive_group()
     axis.add_argument("--y-down", action="store_true", default=None, help="default: whichever fits the level")
     axis.add_argument("--y-up", action="store_false", default=None, dest="y_down", help="its opposite")
@@ -183,7 +191,9 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
         metavar="SCENE",
         help="updated, if it came from this level",
     )
-    level.add_argument("--pixels-per-metre", type=_scale, metavar="N", help="default: guessed from the level")
+    level.add_argument(
+        "--pixels-per-metre", type=parse_scale, metavar="N", help="default: guessed from the level"
+    )
     level.add_argument(
         "--layer",
         action="append",
@@ -234,11 +244,14 @@ def _add_game_flags(command: argparse.ArgumentParser) -> None:
     )
     flags.add_argument("--player-node", metavar="NODE", help="the player's path, as in Level/Player")
     flags.add_argument(
-        "--keys", type=_keys, metavar="LEFT,RIGHT[,JUMP]", help="as in A,D,Space; or action:NAME for each"
+        "--keys",
+        type=parse_keys,
+        metavar="LEFT,RIGHT[,JUMP]",
+        help="as in A,D,Space; or action:NAME for each",
     )
     flags.add_argument(
         "--prelude",
-        type=_prelude_step,
+        type=parse_prelude_step,
         action="append",
         metavar="STEP",
         help="wait=SECONDS, key=NAME or button=TEXT, to get past a menu; repeat it for more",
@@ -260,28 +273,6 @@ def _with_godot_apart(arguments: Sequence[str]) -> list[str]:
     ]
 
 
-def _time(text: str) -> float:
-    from probe_studio.scene.limits import MAX_SECONDS  # It loads numpy, which `--help` must not wait for.
-
-    with suppress(ValueError):
-        if 0 <= (seconds := float(text.strip().removesuffix("s"))) <= MAX_SECONDS:
-            return seconds
-    raise argparse.ArgumentTypeError(f"expected seconds from 0 to {MAX_SECONDS:,.0f}, but found {text!r}")
-
-
-def _keys(text: str) -> list[str]:
-    if len(keys := [each.strip() for each in text.split(",")]) in (2, 3) and all(keys):
-        return keys
-    raise argparse.ArgumentTypeError(f"expected two or three keys, such as A,D,Space, but found {text!r}")
-
-
-def _prelude_step(text: str) -> dict[str, str]:
-    action, _, value = text.partition("=")
-    if action in ("wait", "key", "button") and value:
-        return {action: value}
-    raise argparse.ArgumentTypeError(f"expected wait=SECONDS, key=NAME or button=TEXT, but found {text!r}")
-
-
 def _with_negative_values_attached(arguments: Sequence[str]) -> list[str]:
     """argparse would take the "-1.5,0" of `--at -1.5,0` for a flag."""
     joined: list[str] = []
@@ -291,52 +282,3 @@ def _with_negative_values_attached(arguments: Sequence[str]) -> list[str]:
         else:
             joined.append(argument)
     return joined
-
-
-def _point(text: str) -> tuple[float, float] | Pixels:
-    plain = text.strip("() ").replace("−", "-").lower()
-    in_pixels = plain.endswith("px")
-    try:
-        x, y = map(
-            float, (re.sub(r"px\s*(?=,|$)", "", plain) if in_pixels else plain).strip("() ").split(",")
-        )
-    except ValueError:
-        expected = "expected X,Y such as -1.5,0 or 48,-16px"
-        raise argparse.ArgumentTypeError(f"{expected} but found {text!r}") from None
-    return Pixels((x, y)) if in_pixels else (x, y)
-
-
-def _box(text: str) -> tuple[tuple[float, float] | Pixels, ...]:
-    numbers, unit = text.lower().replace("px", "").split(","), "px" * text.lower().strip("() ").endswith("px")
-    if len(numbers) == 4:
-        with suppress(argparse.ArgumentTypeError):
-            return _point(",".join(numbers[:2]) + unit), _point(",".join(numbers[2:]) + unit)
-    raise argparse.ArgumentTypeError(f"expected two corners, such as 0,-5,40,10, but found {text!r}")
-
-
-def _reach(text: str) -> float | Pixels:
-    return Pixels((_length(text[:-2]),)) if text.lower().endswith("px") else _length(text)
-
-
-def _length(text: str) -> float:
-    try:
-        value = float(text)
-    except ValueError:
-        value = math.nan
-    if not 0 <= value <= 1e7:
-        raise argparse.ArgumentTypeError(f"expected a length from 0 to 1e7 metres, but found {text!r}")
-    return value
-
-
-def _scale(text: str) -> float:
-    with suppress(ValueError):
-        if 0 < float(text) < math.inf:
-            return float(text)
-    raise argparse.ArgumentTypeError(f"expected a number over 0, but found {text!r}")
-
-
-def _size(text: str) -> tuple[int, int]:
-    match = re.fullmatch(r"(\d{1,5})[x×](\d{1,5})", text.lower())
-    if not match or not all(300 <= int(side) <= 8000 for side in match.groups()):
-        raise argparse.ArgumentTypeError(f"expected WxH, each from 300 to 8000, but found {text!r}")
-    return int(match[1]), int(match[2])

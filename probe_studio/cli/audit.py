@@ -14,11 +14,9 @@ from tqdm import tqdm
 from probe_studio.audit import reports
 from probe_studio.audit.accepting import accept, unaccept, with_accepted_marked
 from probe_studio.audit.assumptions import lacks_record, with_record_of
-from probe_studio.audit.basis import warnings_heading, warnings_of
 from probe_studio.audit.certainty import standing_audit
 from probe_studio.audit.checks.pinning import pinned_findings, with_checks_added
 from probe_studio.audit.findings import Finding
-from probe_studio.audit.fixes.advice import Advice
 from probe_studio.audit.fixes.search import advice_for
 from probe_studio.audit.grouping import grouped
 from probe_studio.audit.in_worker import audit_in, fixes_in, walk_in
@@ -26,6 +24,7 @@ from probe_studio.audit.progress import Progress
 from probe_studio.audit.result import Audit
 from probe_studio.audit.standing import DEFAULT_STEP
 from probe_studio.audit.walking.walk import walk
+from probe_studio.cli.audit_text import audit_text
 from probe_studio.cli.common import (
     Opened,
     check_output_path,
@@ -38,7 +37,7 @@ from probe_studio.cli.common import (
     with_controller_flag,
 )
 from probe_studio.common.errors import UserError
-from probe_studio.common.files import file_digest, one_line, save_file, text_if_any
+from probe_studio.common.files import file_digest, save_file, text_if_any
 from probe_studio.common.words import counted
 from probe_studio.common.worker import Worker
 from probe_studio.controllers.catalogue import CONTROLLERS, controller_of
@@ -86,7 +85,7 @@ def run(options: Namespace) -> int:
     if options.json:
         print(json.dumps(reports.as_json(found, against)))
     else:
-        print(_text(found, against, options.expand), *opened.hint)
+        print(audit_text(found, against, options.expand), *opened.hint)
     return 1 if any(each.fails_audit for each in found.findings) else 0
 
 
@@ -257,40 +256,3 @@ def _checks_of(findings: Sequence[Finding], found: Audit, saved: Scene) -> list[
     if found.controller and found.controller is not controller_of(saved, found.probe):
         checks = [replace(each, controller=found.controller.name) for each in checks]
     return checks
-
-
-def fix_lines(advice: Advice) -> list[str]:
-    """Each fix has the line to paste beneath it, if it has one."""
-    lines = [f"{reports.FIXES_HEADING}:"] if advice.fixes else []
-    for fix in advice.fixes:
-        lines.append(f"   {fix.sentence}")
-        lines += [f"     {each}" for each in fix.change.line.splitlines()]
-    for each in advice.no_fixes:
-        lines += [f"{each.title}:", *(f"   {line}" for line in each.details)]
-    return lines
-
-
-def _text(found: Audit, against: Audit | None, expand: bool) -> str:
-    rows, lines, units = reports.labelled(found, against), [], found.scene.units
-    if warnings := warnings_of(found):
-        lines += [f"{warnings_heading(found)}:", *(f"   {each}" for each in warnings)]
-    doubtful = reports.first_in_doubt(groups := grouped(rows))
-    for number, group in enumerate(groups, 1):
-        lines += [f"{reports.DOUBTFUL_HEADING}:"] * (group is doubtful)
-        lead = f"{number}. " + (f"[{group.marks}] " if group.marks else "")
-        if group.members[1:]:
-            lines.append(f"{lead}{group.title}{':' if expand else ' (--expand lists them). The worst:'}")
-            lead = "   "
-        for each in group.members if expand else [group.worst]:
-            account = {"expected": each.expected, "said": each.explanation}
-            at = "at" if each.replay else "worst at"
-            on = each.tile.text if each.tile else f"'{each.collider}'"
-            if each.replay:
-                account = {term.lower(): text for term, text in reports.account_of(each, "", units).items()}
-            lines.append(
-                f"{lead}{each.kind} {each.size(units)} on {on}, {at} "
-                f"{units.point(each.worst, 4)}, from {units.point(each.start)} to {units.point(each.end)}"
-            )
-            lines += [f"     {term + ':':<10}{text}" for term, text in account.items()]
-    lines += fix_lines(found.advice)
-    return "\n".join(map(one_line, [*lines, reports.summary(found, against, rows)]))

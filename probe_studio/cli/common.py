@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from probe_studio.audit.assumptions import with_confirmed
-from probe_studio.cli.arguments import Pixels
+from probe_studio.cli.values import Pixels
 from probe_studio.common.errors import SceneError, UserError
 from probe_studio.common.files import one_line
 from probe_studio.common.words import counted

@@ -10,7 +10,7 @@ from pathlib import Path
 from probe_studio.audit.basis import log_basis
 from probe_studio.audit.log_review import MOST_EXPLAINED, Review, review_log
 from probe_studio.audit.reports import provenance
-from probe_studio.cli.audit import fix_lines
+from probe_studio.cli.audit_text import fix_lines
 from probe_studio.cli.common import (
     chosen_probe,
     event_lines,

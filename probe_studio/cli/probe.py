@@ -5,8 +5,8 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from probe_studio.cli.arguments import Pixels
 from probe_studio.cli.common import checked_run, chosen_probe, open_scene, position_in, warn
+from probe_studio.cli.values import Pixels
 from probe_studio.common.errors import UserError, located
 from probe_studio.common.files import read_text
 from probe_studio.common.table import read_points
