@@ -15,9 +15,10 @@ from probe_studio.audit.findings import Finding, fault_of
 from probe_studio.audit.progress import Progress, part_of
 from probe_studio.audit.result import Audit, Coverage
 from probe_studio.audit.standing import audit, checked_step
+from probe_studio.audit.standing.check_findings import findings_of
 from probe_studio.audit.standing.game_check import CheckJudge
 from probe_studio.audit.walking.gait import Gait, gait_of
-from probe_studio.audit.walking.running import faults_among, positions_during
+from probe_studio.audit.walking.occurrences import faults_among, positions_during
 from probe_studio.common.errors import UserError
 from probe_studio.controllers.catalogue import CONTROLLERS
 from probe_studio.controllers.step import Setup
@@ -89,7 +90,7 @@ def standing_audit(scene: Scene, world: World, probe: Probe, step: float, progre
         if not (count := len(judge.poses.soles)):
             raise UserError("the body fits nowhere on this level, so nothing was tried")
         assumed = assumed_in(scene, probe, None)
-        return Audit(scene, probe, judge.step, Coverage(count), judge.findings(), assumed=assumed)
+        return Audit(scene, probe, judge.step, Coverage(count), findings_of(judge), assumed=assumed)
     share = 0.5 if assumed_in(scene, probe, None) else 1.0
     found = audit(scene, world, probe, step, part_of(progress, 0.0, share))
     return with_certainty(found, Setup(scene, world, probe), part_of(progress, share, 1.0))

@@ -9,7 +9,7 @@ from probe_studio.audit.basis import Basis, pose_basis, run_basis
 from probe_studio.audit.checks.validity import missed_stand, pose_problem, run_problem
 from probe_studio.audit.judge import NORMAL_TOLERANCE
 from probe_studio.audit.walking.game_check import is_of_the_flag
-from probe_studio.audit.walking.running import faults_among
+from probe_studio.audit.walking.occurrences import faults_among
 from probe_studio.common.errors import UserError
 from probe_studio.common.json_values import shown
 from probe_studio.controllers.catalogue import controller_named

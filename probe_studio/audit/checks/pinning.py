@@ -14,7 +14,7 @@ from probe_studio.audit.findings import Finding
 from probe_studio.audit.judge import DISTANCE_TOLERANCE, find_truth
 from probe_studio.audit.result import Audit
 from probe_studio.audit.walking.gait import SETTLE
-from probe_studio.audit.walking.running import faults_among, positions_during
+from probe_studio.audit.walking.occurrences import faults_among, positions_during
 from probe_studio.controllers.controller import Controller
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.resting import rest_near

@@ -12,23 +12,25 @@ import numpy as np
 from probe_studio.audit.assumptions import HAZARD
 from probe_studio.audit.fixes.advice import Advice, NoFix
 from probe_studio.audit.fixes.changes import Change, Fix
+from probe_studio.audit.fixes.evaluation import UNSEEN
 from probe_studio.audit.fixes.game import Edit
 from probe_studio.audit.fixes.measures import FLOATING, WRONG_VERDICTS, Reading
 from probe_studio.audit.progress import Progress
 from probe_studio.audit.result import Audit
-from probe_studio.audit.standing.game_check import CheckJudge, Fault, Place
+from probe_studio.audit.standing.check_poses import CheckFault
+from probe_studio.audit.standing.game_check import CheckJudge, Place
 from probe_studio.common.errors import SceneError
 from probe_studio.common.words import first_few
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.world import World
 from probe_studio.probes.game_probe import check_text, place_text, settings_in_use
+from probe_studio.runs.logs.reading import anchors_of
 from probe_studio.scene.ground_check import ANY_NORMAL, LENGTHS, GroundCheck, Source, reach_of
 from probe_studio.scene.model import Scene
 from probe_studio.scene.vector import ORIGIN, Vec2
 
 _STEPS = 40  # Each way, a value is tried at so many round ones.
 _ROOM = 0.04  # Widths of the body. A value must still cure when it is short by this.
-_UNSEEN = 0.1  # Heights. No player sees a jump from this high.
 _SAMPLE = 200  # So many poses tell whether a change is worth trying on the whole level.
 _STEEPEST_GROUND = 60.0  # Degrees, where a normal's y is 0.5.
 
@@ -65,9 +67,9 @@ class _Search:
         spots = {n: (each.kind, each.worst) for n, each in enumerate(found.findings) if each.is_of_the_check}
         self.places = {index: by_spot[spot] for index, spot in spots.items() if spot in by_spot}
 
-    def fixes_for(self, fault: Fault, wanted: Sequence[int]) -> Iterator[Fix]:
+    def fixes_for(self, fault: CheckFault, wanted: Sequence[int]) -> Iterator[Fix]:
         scene, places = self._scene, [each for each in self._every if each.fault == fault]
-        if fault == Fault.MASK:
+        if fault == CheckFault.MASK:
             masked = [each.rows for n, each in self.places.items() if n in wanted and each.fault == fault]
             owners = np.unique(self._judge.poses.owners[np.concatenate(masked)]).tolist() if masked else []
             yield from filter(None, map(self._tried, _mask_changes(scene, owners)))
@@ -77,9 +79,9 @@ class _Search:
 
         def cures(change: Change) -> bool:
             changed = change.applied_to(self._setup)
-            is_low = fault != Fault.AIR or _reach(changed) <= 2 * _UNSEEN * scene.capsule.height
+            is_low = fault != CheckFault.AIR or _reach(changed) <= 2 * UNSEEN * scene.capsule.height
             is_plain = is_low and not self._floats(changed)
-            return is_plain and bool((self._judge.faults(changed, sample) == Fault.NONE).all())
+            return is_plain and bool((self._judge.faults(changed, sample) == CheckFault.NONE).all())
 
         # One of the game's own fields is the least work, and another query the most.
         for changes in (_value_changes(scene, cures, named=True), _other_changes(scene, cures)):
@@ -90,19 +92,19 @@ class _Search:
 
     def _clears_all(self, fix: Fix, places: Sequence[Place]) -> bool:
         rows = np.concatenate([each.rows for each in places])
-        return bool((self._judge.faults(fix.change.applied_to(self._setup), rows) == Fault.NONE).all())
+        return bool((self._judge.faults(fix.change.applied_to(self._setup), rows) == CheckFault.NONE).all())
 
     def _floats(self, changed: Scene) -> bool:
         reading = Reading(FLOATING, _reach(self._scene), _reach(changed))
-        return reading.is_worse and reading.after > _UNSEEN * changed.capsule.height + 1e-9
+        return reading.is_worse and reading.after > UNSEEN * changed.capsule.height + 1e-9
 
     def _tried(self, change: Change) -> Fix | None:
         """None if it clears nothing, or brings a fault where there was none."""
         after = self._judge.faults(change.applied_to(self._setup))
-        cleared = tuple(n for n, each in self.places.items() if (after[each.rows] == Fault.NONE).all())
+        cleared = tuple(n for n, each in self.places.items() if (after[each.rows] == CheckFault.NONE).all())
         # On a collider that was outside the mask, the check missed the ground before too.
-        was_missed = ~self._judge.counted(self._scene)[self._judge.poses.owners] & (after <= Fault.LEDGE)
-        new = np.where((self._before == Fault.NONE) & ~was_missed, after, Fault.NONE)
+        was_missed = ~self._judge.counted(self._scene)[self._judge.poses.owners] & (after <= CheckFault.LEDGE)
+        new = np.where((self._before == CheckFault.NONE) & ~was_missed, after, CheckFault.NONE)
         if not cleared or self._judge.places(new):
             return None
         findings, worst = self._found.findings, max(len(self.places[each].rows) for each in cleared)
@@ -218,7 +220,7 @@ def _feet_overlap(scene: Scene) -> dict[str, Any]:
 
 def _in_csharp(scene: Scene, check: GroundCheck) -> str:
     old, scale = scene.ground_check, scene.units.pixels_per_metre
-    origin = (scene.source.get("character") or {}).get("origin") or ORIGIN
+    origin = anchors_of(scene).get("origin", ORIGIN)
     x, y = (Vec2(check.x, check.y) - origin) * scale
     size = f"{check.radius * scale:.4g}f"
     if check.shape == "box":

@@ -10,7 +10,7 @@ from probe_studio.audit.fixes.changes import Fix
 from probe_studio.audit.fixes.search import advice_for, rank
 from probe_studio.audit.progress import Progress, part_of
 from probe_studio.audit.walking.findings import confirmed, merged, settled_script
-from probe_studio.audit.walking.running import Occurrence, positions_during
+from probe_studio.audit.walking.occurrences import Occurrence, positions_during
 from probe_studio.audit.walking.walk import walk
 from probe_studio.runs.causes.resimulation import resimulate
 from probe_studio.runs.events import Event

@@ -10,7 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from probe_studio.audit.fixes import measures
 from probe_studio.audit.fixes.measures import Measure, Reading
 from probe_studio.audit.walking.gait import SETTLE
-from probe_studio.audit.walking.running import platform_of
+from probe_studio.audit.walking.occurrences import platform_of
 from probe_studio.physics.tolerances import NOTICEABLE
 from probe_studio.runs.events import Event
 from probe_studio.runs.frames import Frames, path_of, steps_of, strides

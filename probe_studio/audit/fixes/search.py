@@ -3,40 +3,29 @@
 from bisect import bisect_left
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import compress
-from typing import NamedTuple, TypeVar, get_args
+from typing import NamedTuple, get_args
 
 from probe_studio.audit.fixes.advice import Advice, NoFix, conflicts
 from probe_studio.audit.fixes.changes import Change, Fix, Target
+from probe_studio.audit.fixes.evaluation import FEW, MANY, Evaluator, SpotTrial, sample_of
 from probe_studio.audit.fixes.game import game_of
 from probe_studio.audit.fixes.game_check import check_advice
 from probe_studio.audit.fixes.level import level_sweeps
-from probe_studio.audit.fixes.measures import FAILED, Measure, Reading, SpotCheck
 from probe_studio.audit.fixes.platforms import platform_sweeps
 from probe_studio.audit.fixes.settings import Sweep, setting_sweeps
 from probe_studio.audit.fixes.sifting import builders_among, levelling_sweeps, with_effect
-from probe_studio.audit.fixes.standing_trials import StandingTrials
 from probe_studio.audit.fixes.steering import least_value
 from probe_studio.audit.fixes.trials import WalkingTrials
 from probe_studio.audit.progress import Progress
 from probe_studio.audit.result import Audit
 from probe_studio.common.errors import SceneError
 from probe_studio.common.words import counted
-from probe_studio.controllers.step import Setup
-from probe_studio.physics.world import World
 from probe_studio.probes.probe import ProbeError
-from probe_studio.runs.runner import runner_of
 
-T = TypeVar("T")
-_Trial = tuple[Change, Sequence[int]]  # A change, and the findings at which to try it.
-
-_FEW, _MANY = 2, 8  # So many findings of a kind show whether a setting matters, and what value it needs.
 _MANY_IN_A_GAME = 3  # Each of its runs starts the game again.
-_FEWEST_AUDITS, _MOST_TRIES = 2, 4  # A search may always run the first, and gives one sweep the second.
+_MOST_TRIES = 4  # The whole audits that one sweep may have.
 _MOST_FIXES = 6
-_ROOM = 0.1, 0.05  # Of a change, and of its value. It must still cure when short by the lesser of these.
-_OVERSHOOTS = 0.5  # If it cures when short by this share, a value with one more digit is looked for.
-_UNSEEN = 0.1  # Of the body's height, or of twice its width. No player sees it float by less.
+_OVERSHOOTS = 0.5  # If a change cures when short by this share, a value with one more digit is looked for.
 
 
 class _Candidate(NamedTuple):
@@ -73,23 +62,16 @@ def rank(fix: Fix) -> tuple[bool, bool, int, int]:
 
 
 class _Search:
-    """Its work is bounded by counts and never by the clock, so that a scene always gets the same fixes."""
+    """The work is bounded by counts and never by the clock, so that a scene always gets the same fixes."""
 
     def __init__(self, found: Audit, wanted: Sequence[int], progress: Progress) -> None:
         self._findings, self._wanted = found.findings, wanted
-        self._setup = setup = found.setup_in(World(found.scene))
-        self._progress, self._done, self._walking = progress, 0.0, found.walked
-        self._trials = (
-            WalkingTrials(setup, found, self._tick)
-            if found.walked
-            else StandingTrials(setup, found, self._tick)
-        )
-        self._game = game_of(setup) if found.walked else None
-        self._many = _MANY_IN_A_GAME if self._game else _MANY
-        self._audits_left = max(self._trials.affordable_audits, _FEWEST_AUDITS)
+        self._done, self._walking = 0.0, found.walked
+        self._evaluator = evaluator = Evaluator(found, wanted, lambda: progress(self._done))
+        self._setup, self._trials = evaluator.setup, evaluator.trials
+        self._game = game_of(self._setup) if found.walked else None
+        self._many = _MANY_IN_A_GAME if self._game else MANY
         self._is_cut_short = False
-        self._setups: dict[tuple[str, str], Setup] = {}
-        self._checks: dict[tuple[Setup, int], SpotCheck] = {}
         self._tried: dict[str, None] = {}
         self._results: list[Fix] = []
 
@@ -97,7 +79,7 @@ class _Search:
         """What the causes name comes first. The other settings are tried for the findings that are left."""
         sweeps = list(setting_sweeps(self._setup, walking=self._walking))
         findings = [self._findings[index] for index in self._wanted]
-        if self._game:  # It takes no edits to its shapes, but one of its settings may build ground.
+        if self._game:  # A game takes no edits to its shapes, but one of its settings may build ground.
             builders = builders_among(self._setup, self._game, sweeps)
             sweeps = [each for each in sweeps if each.name not in builders]
             shapes = list(levelling_sweeps(self._setup, self._game, builders, findings))
@@ -130,8 +112,8 @@ class _Search:
             return sweeps
         few = [
             self._findings[index]
-            for some in self._by_kind(indices).values()
-            for index in _sample_of(some, _FEW)
+            for some in self._evaluator.by_kind(indices).values()
+            for index in sample_of(some, FEW)
         ]
         kept = with_effect(self._setup, sweeps, lambda setups: trials.differ(setups, few))
         if idle := {each.name for each in sweeps} - {each.name for each in kept}:
@@ -156,9 +138,6 @@ class _Search:
                 tuple(left), tuple(left.values()), tried=tuple(self._tried), is_cut_short=self._is_cut_short
             )
 
-    def _tick(self) -> None:
-        self._progress(self._done)
-
     def _names(self, index: int, setting: str) -> bool:
         cause = self._findings[index].cause
         return cause is not None and setting in cause.settings
@@ -178,71 +157,37 @@ class _Search:
             yield sweep, list(needs)
 
     def _try(self, sweeps: Sequence[tuple[Sweep, list[int]]], done: float) -> None:
-        """It takes half of the progress, from `done`."""
+        """Trying these takes half of the progress, from `done`."""
         candidates = self._candidates(sweeps, done)
         count = len(candidates)
         while candidates:
             self._done = done + 0.5 - 0.3 * len(candidates) / count
-            left = self._by_kind(self._left(self._results))
+            left = self._evaluator.by_kind(self._left(self._results))
             candidates.sort(key=lambda each: -_worth(each.clears, left, self._many))
             candidate = candidates.pop(0)
             is_tried = any(fix.change.setting == candidate.sweep.name for fix in self._results)
             if self._game and is_tried and not self._is_needed(candidate.clears):
                 continue  # The setting has done its work the other way.
             # A kind of fault that has had no whole audit yet gets one, however large the level is.
-            untried = self._by_kind(candidate.clears).keys() - {
+            untried = self._evaluator.by_kind(candidate.clears).keys() - {
                 kind for fix in self._results for kind in fix.cleared_kinds
             }
-            if self._audits_left > -len(self._by_kind(self._wanted)) * bool(untried):
+            if self._evaluator.audits_left > -len(self._evaluator.by_kind(self._wanted)) * bool(untried):
                 self._results += self._best_of(candidate)
             else:
                 self._is_cut_short = True
-
-    def _by_kind(self, indices: Iterable[int]) -> dict[str, list[int]]:
-        kinds: dict[str, list[int]] = {}
-        for index in indices:
-            kinds.setdefault(self._findings[index].kind, []).append(index)
-        return kinds
-
-    def _made(self, change: Change) -> Setup:
-        key = change.part, change.text
-        if key not in self._setups:
-            self._setups[key] = change.made_in(self._setup)
-        return self._setups[key]
-
-    def _check(self, trials: Sequence[_Trial]) -> None:
-        """The spot checks that have not been made yet go to the runner as one batch."""
-        keys = dict.fromkeys((self._made(change), index) for change, indices in trials for index in indices)
-        new = [each for each in keys if each not in self._checks]
-        try:
-            checks = self._trials.spot_checks([(changed, self._findings[index]) for changed, index in new])
-            self._checks.update(zip(new, checks, strict=True))
-        except ProbeError:  # A user's code may fail at one value, such as 0, and work at the others.
-            for each in trials if len(trials) > 1 else ():
-                self._check([each])
-            self._checks = dict.fromkeys(new, FAILED) | self._checks
-
-    def _spot_checks(self, change: Change, indices: Sequence[int]) -> dict[int, SpotCheck]:
-        self._check([(change, indices)])
-        return {index: self._checks[self._made(change), index] for index in indices}
-
-    def _cured(self, sweep: Sweep, change: Change, indices: Sequence[int]) -> list[int]:
-        """Those that the change cures, with room to spare."""
-        for each in filter(None, (change, sweep.short_of(change, *_ROOM))):
-            indices = [index for index, check in self._spot_checks(each, indices).items() if check.is_cure]
-        return list(indices)
 
     def _candidates(self, sweeps: Sequence[tuple[Sweep, list[int]]], done: float) -> list[_Candidate]:
         """The sweeps advance in step, so that a game can play the trials of all of them at once."""
         runnable = [
             (sweep._replace(changes=changes), indices)
             for sweep, indices in sweeps
-            if (changes := [each for each in sweep.changes if self._can_run(each)])
+            if (changes := [each for each in sweep.changes if self._evaluator.can_run(each)])
         ]
         # A setting whose small changes alter the pace is part of the character, and cures only by luck.
         is_own = self._game or self._setup.controller.is_users
         mild = {
-            place: self._made(sweep.changes[:2][-1])
+            place: self._evaluator.setup_with(sweep.changes[:2][-1])
             for place, (sweep, _) in enumerate(runnable)
             if is_own and (sweep.change_to or self._game)
         }
@@ -256,34 +201,29 @@ class _Search:
         searches = [self._search(candidate, indices) for candidate, indices in usable]
         while trials := [trial for each in searches if (trial := next(each, None))]:
             self._done = done + 0.2 * (1 - len(trials) / len(searches))
-            self._check(trials)
+            self._evaluator.check(trials)
         return [each for each, _ in usable if each.gains]
 
-    def _can_run(self, change: Change) -> bool:
-        with suppress(SceneError):
-            return runner_of(self._setup).can_run(self._made(change))
-        return False
-
-    def _search(self, candidate: _Candidate, indices: list[int]) -> Iterator[_Trial]:
-        """It fills in the candidate's gains, and yields each trial just before it needs the result."""
-        sweep, kinds = candidate.sweep, self._by_kind(indices)
+    def _search(self, candidate: _Candidate, indices: list[int]) -> Iterator[SpotTrial]:
+        """Fills in the candidate's gains, and yields each trial just before it needs the result."""
+        sweep, kinds = candidate.sweep, self._evaluator.by_kind(indices)
         self._tried[sweep.name] = None
         if sweep.least is None and sweep.changes[0].setting:
             affected = yield from self._affected(sweep, kinds.values())
             kinds = {kind: kinds[kind] for kind in affected}
-        left = [index for some in kinds.values() for index in _sample_of(some, self._many)]
+        left = [index for some in kinds.values() for index in sample_of(some, self._many)]
         for place, change in enumerate(sweep.changes):
             yield change, left
-            if gained := self._cured(sweep, change, left):
+            if gained := self._evaluator.cured(sweep, change, left):
                 left, candidate.gains[place] = [index for index in left if index not in gained], gained
 
-    def _affected(self, sweep: Sweep, kinds: Iterable[list[int]]) -> Generator[_Trial, None, list[str]]:
+    def _affected(self, sweep: Sweep, kinds: Iterable[list[int]]) -> Generator[SpotTrial, None, list[str]]:
         """The kinds of which some change of a sweep cures one of a few findings. The largest goes first."""
-        left, affected = [index for some in kinds for index in _sample_of(some, _FEW)], list[str]()
+        left, affected = [index for some in kinds for index in sample_of(some, FEW)], list[str]()
         for change in [*sweep.changes[:0:-2], sweep.changes[0]]:
             yield change, left
-            checks = self._spot_checks(change, left)
-            affected += self._by_kind(index for index in left if checks[index].is_cure)
+            checks = self._evaluator.spot_checks(change, left)
+            affected += self._evaluator.by_kind(index for index in left if checks[index].is_cure)
             left = [
                 index
                 for index in left
@@ -296,10 +236,10 @@ class _Search:
         tried: list[Fix] = []
         with suppress(ProbeError, SceneError):
             for count, change in enumerate(self._changes_to_try(candidate, tried)):
-                if count and self._audits_left <= 0:
+                if count and self._evaluator.audits_left <= 0:
                     self._is_cut_short = True
                     break
-                tried += self._tried_in_full(change)
+                tried += self._evaluator.tried_in_full(change, self._is_needed)
                 if count and tried and not self._is_needed(tried[-1].cleared):
                     break
         now = candidate.sweep.now
@@ -310,17 +250,21 @@ class _Search:
         sweep, (*earlier, first), clears = candidate.sweep, candidate.gains, candidate.clears
         hardest = candidate.gains[first]
         # What cured the whole sample of a kind is meant to cure the rest of it too.
-        kinds = self._by_kind(self._wanted).values()
-        aim = clears.union(*(some for some in kinds if clears >= set(_sample_of(some, self._many))))
+        kinds = self._evaluator.by_kind(self._wanted).values()
+        aim = clears.union(*(some for some in kinds if clears >= set(sample_of(some, self._many))))
         half = sweep.short_of(sweep.changes[first], _OVERSHOOTS)
-        overshoots = half and all(each.is_cure for each in self._spot_checks(half, hardest).values())
+        overshoots = half and all(
+            each.is_cure for each in self._evaluator.spot_checks(half, hardest).values()
+        )
         narrowed = self._narrowed(sweep, first, hardest) if overshoots else []
         changes = [*narrowed, *sweep.changes[first:]]
         # A value of 0 does away with a thing altogether, and so always gets a try.
         changes = changes[:_MOST_TRIES] + [each for each in changes[_MOST_TRIES:] if each.value == 0]
-        near = [self._findings[index] for index in hardest[:_FEW]]
+        near = [self._findings[index] for index in hardest[:FEW]]
         for change in changes:
-            if change is not changes[-1] and not self._trials.holds_near(self._made(change), near):
+            if change is not changes[-1] and not self._trials.holds_near(
+                self._evaluator.setup_with(change), near
+            ):
                 continue
             yield change
             if tried and tried[-1].does_harm and not overshoots and change is changes[0]:
@@ -335,67 +279,12 @@ class _Search:
     def _narrowed(self, sweep: Sweep, place: int, indices: list[int]) -> list[Change]:
         """The smallest change short of a round one that cures these too, if there is any."""
         finer = sweep.finer_before(place)
-        least = bisect_left(finer, True, key=lambda each: self._cured(sweep, each, indices) == indices)
+        least = bisect_left(
+            finer, True, key=lambda each: self._evaluator.cured(sweep, each, indices) == indices
+        )
         return finer[least : least + 1]
-
-    def _tried_in_full(self, change: Change) -> list[Fix]:
-        """A finding is cleared only if it measures better, and the whole audit finds nothing left of it."""
-        changed, findings = self._made(change), self._findings
-        if not self._trials.keeps_pace(changed):
-            return []
-        checks = self._spot_checks(change, range(len(findings)))
-        cleared = [index for index, check in checks.items() if check.is_cure]
-        if change.setting:
-            cleared = self._without_luck(changed, cleared)
-        if set(cleared).isdisjoint(self._wanted):
-            return []
-        self._audits_left -= 1
-        if (result := self._trials.in_full(changed)) is None:
-            return []
-        gone = set(map(id, result.fixed))
-        cleared = [index for index in cleared if id(findings[index]) in gone]
-        if set(cleared).isdisjoint(self._wanted):
-            return []
-        harms = [each.harm for index, each in checks.items() if each.harm and not findings[index].unreachable]
-        harms = harms or list(result.harms)
-        floating, body = self._trials.floating(changed), changed.scene.capsule
-        if floating.is_worse and floating.after > _UNSEEN * min(body.height, 2 * body.width):
-            harms.append(floating)
-        new = [each for each in result.broke if not each.unreachable]
-        # A new finding may be no harm, as where a body hops down what it used to fall down.
-        is_in_doubt = new and change.setting and self._is_needed(cleared)
-        sample = _sample_of(new, _FEW if result.is_partial else _MANY)
-        readings = self._trials.readings_at_new(changed, sample) if is_in_doubt else []
-        harms += [each for each in readings if each._replace(noise=0.0).is_worse]
-        only_uncovers = bool(readings) and len(new) <= _MANY and all(each.before > 0 for each in readings)
-        kinds = tuple(findings[index].kind for index in cleared)
-        gains = _greatest(checks[index].reading for index in cleared)
-        fix = Fix(change, tuple(cleared), kinds, len(findings), changed.scene.units, gains, _greatest(harms))
-        broken = tuple(each.kind for each in new)
-        return [fix._replace(broken_kinds=broken, only_uncovers=only_uncovers, is_partial=result.is_partial)]
-
-    def _without_luck(self, changed: Setup, cleared: list[int]) -> list[int]:
-        """A fault may depend on where a frame falls, which any setting can shift. A few tell for a kind."""
-        kinds = self._by_kind(cleared).values()
-        sample = [index for some in kinds for index in _sample_of(some, _FEW)]
-        recurs = self._trials.recurs_at_an_offset(changed, [self._findings[index] for index in sample])
-        lucky = set(compress(sample, recurs))
-        lucky.update(*(some for some in kinds if lucky >= set(_sample_of(some, _FEW))))
-        return [index for index in cleared if index not in lucky]
-
-
-def _sample_of(some: list[T], most: int) -> list[T]:
-    return some if len(some) <= most else [some[len(some) * n // most] for n in range(most)]
 
 
 def _worth(sampled: set[int], kinds: dict[str, list[int]], most: int) -> float:
     """About how many of the findings in `kinds` the sampled ones stand for."""
     return sum(len(sampled.intersection(some)) * max(len(some) / most, 1) for some in kinds.values())
-
-
-def _greatest(readings: Iterable[Reading]) -> tuple[Reading, ...]:
-    """For each measure, the reading that changed the most."""
-    greatest: dict[Measure, Reading] = {}
-    for each in readings:
-        greatest[each.measure] = max(greatest.get(each.measure, each), each, key=lambda it: abs(it.gain))
-    return tuple(greatest.values())

@@ -24,7 +24,7 @@ from probe_studio.audit.fixes.motion import MEASURE_OF, Baseline, floating
 from probe_studio.audit.fixes.platforms import replay_after
 from probe_studio.audit.result import Audit
 from probe_studio.audit.walking.gait import SETTLE, level_floor_play
-from probe_studio.audit.walking.running import faults_among
+from probe_studio.audit.walking.occurrences import faults_among
 from probe_studio.audit.walking.walk import walk, walk_again
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.resting import rest_near

@@ -30,7 +30,7 @@ from probe_studio.audit.standing.answers import (
 )
 from probe_studio.audit.standing.bisection import bisected
 from probe_studio.audit.standing.screening import drops_beneath_walls, plainly_right
-from probe_studio.audit.standing.streaks import Streak, merged, neighbours_grouped
+from probe_studio.audit.standing.streaks import Streak, consecutive, merged, neighbours_grouped
 from probe_studio.common.errors import UserError
 from probe_studio.physics.rest_poses import RestPoses, find_rest_poses
 from probe_studio.physics.tolerances import CONTACT_SLOP, NOTICEABLE, TOUCHING
@@ -118,9 +118,7 @@ class _PoseJudge:
         found = [(kind, resting, amounts) for kind, amounts in faults.items()]
         found.append((("false-ground", False), lifted, dict.fromkeys(in_the_air, 0.0)))
         for kind, positions, amounts in found:
-            faulty = np.array(sorted(amounts), np.int64)
-            breaks = np.flatnonzero((np.diff(faulty) > 1) | (np.diff(poses.stretches[faulty]) != 0)) + 1
-            for some in np.split(faulty, breaks) if amounts else ():
+            for some in consecutive(np.array(sorted(amounts), np.int64), poses.stretches):
                 sizes = np.array([amounts[index] for index in some.tolist()])
                 yield Streak(*kind, positions[some], poses.soles[some], poses.contacts[some], sizes)
 

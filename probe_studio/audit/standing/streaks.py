@@ -10,7 +10,7 @@ import numpy as np
 from probe_studio.audit.findings import Finding
 from probe_studio.audit.judge import FaultKind
 from probe_studio.audit.union_find import connected
-from probe_studio.scene.model import Floats
+from probe_studio.scene.model import Floats, Ints
 from probe_studio.scene.vector import Vec2
 
 _EQUALLY_BAD = 1e-6  # Amounts that differ by less than this share differ only by rounding.
@@ -25,6 +25,12 @@ class Streak(NamedTuple):
     rests: Floats  # The same, without the probe's skin and any lift into the air.
     contacts: Floats
     amounts: Floats
+
+
+def consecutive(rows: Ints, stretches: Ints) -> list[Ints]:
+    """Rising rows of poses, split wherever one is skipped or another stretch begins."""
+    breaks = np.flatnonzero((np.diff(rows) > 1) | (np.diff(stretches[rows]) != 0)) + 1
+    return np.split(rows, breaks) if len(rows) else []
 
 
 def neighbours_grouped(streaks: Sequence[Streak], gap: float) -> list[list[Streak]]:

@@ -9,7 +9,7 @@ from probe_studio.audit.findings import Finding
 from probe_studio.audit.progress import Progress
 from probe_studio.audit.union_find import connected
 from probe_studio.audit.walking.gait import SETTLE, Gait
-from probe_studio.audit.walking.running import Occurrence, platform_of, positions_during
+from probe_studio.audit.walking.occurrences import Occurrence, platform_of, positions_during
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.tolerances import NOTICEABLE
 from probe_studio.runs.causes import cause_of

@@ -6,6 +6,7 @@ import numpy as np
 
 from probe_studio.audit.findings import Finding
 from probe_studio.audit.progress import Progress
+from probe_studio.audit.standing.check_findings import findings_of
 from probe_studio.audit.standing.game_check import CheckJudge
 from probe_studio.audit.walking.gait import SETTLE
 from probe_studio.audit.walking.ground import Box
@@ -45,7 +46,7 @@ def check_findings(setup: Setup, within: Box | None, progress: Progress) -> Sequ
     if not goes_by_game_check(setup):
         return ()
     findings = []
-    for each in CheckJudge(setup.scene, setup.world, within=within, progress=progress).findings():
+    for each in findings_of(CheckJudge(setup.scene, setup.world, within=within, progress=progress)):
         assert each.cause
         wait = SETTLE if each.kind == "false-air" else 1
         replay = Script(each.worst, (Held(frames=wait), Held(jump=True, frames=_JUMP_FRAMES)))

@@ -15,9 +15,10 @@ from probe_studio.audit.walking.findings import by_place, explained, merged, sam
 from probe_studio.audit.walking.gait import Gait, gait_of
 from probe_studio.audit.walking.game_check import check_findings
 from probe_studio.audit.walking.ground import Box, WalkableGround, without_platforms
+from probe_studio.audit.walking.occurrences import Occurrence
 from probe_studio.audit.walking.planning import PlannedRun, plan_for
 from probe_studio.audit.walking.rides import rides_for
-from probe_studio.audit.walking.running import Occurrence, play_plan
+from probe_studio.audit.walking.running import play_plan
 from probe_studio.audit.walking.trail import TrailRecorder
 from probe_studio.common.errors import UserError
 from probe_studio.controllers.step import Setup
