@@ -131,6 +131,14 @@ def test_another_script_that_sets_a_variable_leaves_it_in_doubt(character):
     assert found.settings["gravity"].value == 900
 
 
+@pytest.mark.parametrize("line", ["$Player.set_pace(50)", "$Player.pace = 50"])
+def test_another_script_that_sets_it_by_a_method_or_a_property_leaves_it_in_doubt(character, line):
+    script = SCRIPT + "var pace = 0:\n\tset(to): speed = to\n"
+    script += "func set_pace(to): speed = to\nfunc _ready(): set_pace(100)"
+    assert read(character(script)) == PLAIN
+    assert read(character(script, level_script=f"func _ready(): {line}")) == PLAIN | ACROSS
+
+
 @pytest.mark.parametrize(("method", "differences"), [("_on_body_entered", {}), ("_ready", ACROSS)])
 def test_a_flag_is_as_it_starts_unless_a_level_may_set_it_up(character, method, differences):
     script = SCRIPT.replace("* speed", "* (50 if wet else speed)") + "var wet = false"
@@ -231,7 +239,8 @@ def test_scripts_that_cannot_be_followed_give_a_guess_by_name(character):
     )
 
 
-def test_csharp_is_read_too(character):
+def test_csharp_is_read_too_with_every_part_of_its_class(character, tmp_path):
+    (tmp_path / "Player.Walk.cs").write_text("partial class Player { float Pace() => RunPace; }")
     script = """using Godot;
     public partial class Player : CharacterBody2D {
         [Export] public float RunPace { get; set; } = 120.0f;
@@ -242,7 +251,7 @@ def test_csharp_is_read_too(character):
             if (!IsOnFloor()) { velocity += GetGravity() * 2 * (float)delta; }
             if (Input.IsActionJustPressed("jump")) velocity.Y = JumpVelocity;
             Vector2 direction = Input.GetVector("a", "b", "c", "d");
-            velocity.X = direction != Vector2.Zero ? direction.X * RunPace : 0;
+            velocity.X = direction != Vector2.Zero ? direction.X * Pace() : 0;
             Velocity = velocity;
             MoveAndSlide();
         }

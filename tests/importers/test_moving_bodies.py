@@ -17,6 +17,7 @@ DECK = """[node name="Rig" type="{rig}" parent="."]
 position = Vector2(100, -64)
 {on_rig}
 [node name="Deck" type="{deck}" parent="Rig"]
+unique_name_in_owner = true
 rotation = 0.5
 {on_deck}
 [node name="Outline" type="CollisionPolygon2D" parent="Rig/Deck"]
@@ -82,6 +83,14 @@ def test_a_script_that_moves_a_static_body(tmp_path, on, code, moves):
     level = imported(tmp_path, code, **{on: f'{SCRIPTED}\ntarget = NodePath("Deck")'})
     assert movable(level) == ["Rig/Deck"] * moves
     assert not any(each.may_move.carries for each in level.colliders if each.may_move)
+
+
+def test_a_base_class_or_a_setter_that_moves_it(tmp_path):
+    level = imported(tmp_path, "var lift = 0:\n\tset(to): position.y = to", on_deck=SCRIPTED)
+    assert movable(level) == ["Rig/Deck"]
+    (tmp_path / "m.gd").write_text("extends Mover\n")
+    (tmp_path / "mover.gd").write_text("class_name Mover extends Node2D\nfunc _process(d): position.x += d\n")
+    assert movable(import_level(tmp_path / "level.tscn", Options()).scene) == ["Rig/Deck"]
 
 
 @pytest.mark.parametrize(

@@ -9,9 +9,9 @@ from probe_studio.importers.godot.body import BodyShape, body_of
 from probe_studio.importers.godot.movement import movement_of, source_of
 from probe_studio.importers.godot.placing import PlacedNode
 from probe_studio.importers.godot.project import Project, stem_of
-from probe_studio.importers.godot.running import Godot
 from probe_studio.importers.godot.scripts import snake_case
 from probe_studio.importers.godot.settings import Settings
+from probe_studio.importers.godot.stepping import Stepper
 from probe_studio.importers.level import Level
 from probe_studio.importers.scripts.tree import Assign, Call, path_of
 from probe_studio.probes.godot4.settings import BODY_SETTINGS, SCRIPT_SETTINGS
@@ -26,7 +26,7 @@ _OWN_MOVES |= {"move_local_x", "move_local_y"}
 class PlayerNode(NamedTuple):
     placed: PlacedNode
     body: BodyShape | None
-    game: Godot
+    game: Stepper
 
     def meets(self, layer: int, mask: int) -> bool:
         """Godot 3 also stops a body at whatever has that body's layer in its own mask."""
@@ -46,7 +46,7 @@ class PlayerNode(NamedTuple):
 
 
 def player_of(placed: PlacedNode, project: Project, settings: Settings) -> PlayerNode:
-    return PlayerNode(placed, body_of(placed, project), Godot(placed, project, settings))
+    return PlayerNode(placed, body_of(placed, project), Stepper(placed, project, settings))
 
 
 def character_of(player: PlayerNode, settings: Settings, level: Level) -> Character:
@@ -92,7 +92,7 @@ def _why_no_controller(player: PlayerNode) -> str:
     return "has an up_direction that is not up" if (game.at_start("up_direction").pair or _UP) != _UP else ""
 
 
-def _floor_settings(game: Godot, assumed: set[str], level: Level) -> dict[str, Fact]:
+def _floor_settings(game: Stepper, assumed: set[str], level: Level) -> dict[str, Fact]:
     facts = {}
     for note in game.scripts.notes_on(game.player.script):
         level.assume(note)

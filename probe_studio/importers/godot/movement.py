@@ -11,8 +11,8 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from probe_studio.importers.character import Fact
-from probe_studio.importers.godot.running import DELTA, Frame, Godot, Moment
 from probe_studio.importers.godot.scripts import snake_case
+from probe_studio.importers.godot.stepping import DELTA, Frame, Snapshot, Stepper
 from probe_studio.importers.scripts.engine import Instance
 from probe_studio.importers.scripts.evaluator import Evaluator
 from probe_studio.importers.scripts.tree import Assign, path_of, walk
@@ -43,7 +43,7 @@ class Movement(NamedTuple):
     notes: list[str]  # How the scripts differ from the controller. Each lacks its subject.
 
 
-def movement_of(game: Godot) -> Movement:
+def movement_of(game: Stepper) -> Movement:
     found = Movement({}, set(_ALL), [])
     if any(each.script.methods for each in game.family):
         standing = _frames(game, game.beginning, _NO_KEYS, True, _SETTLING)[-1]
@@ -54,8 +54,8 @@ def movement_of(game: Godot) -> Movement:
         _read_fall(game, standing, walking, jump, take_off, found)
         if jump and take_off:
             _read_jump(game, take_off, walking and _take_off(game, walking.after, jump), found)
-    found.assumed.update(_ALL if game.is_lost or game.scripts.notes_on(game.player.script) else ())
-    _doubt_the_rest(game, found)
+    found.assumed.update(_ALL if game.may_move_unseen or game.scripts.notes_on(game.player.script) else ())
+    _doubt_unreached(game, found)
     for setting in _USUAL_NAMES.keys() - found.facts.keys():
         found.facts.update({setting: guess} if (guess := _by_name(setting, game)) else {})
     return found
@@ -88,14 +88,14 @@ def _put(found: Movement, setting: str, number: float, value: Value, is_read: bo
     found.assumed.difference_update([setting] * is_read)
 
 
-def _going(game: Godot, start: Moment, held: frozenset[str], has_floor: bool) -> Iterator[Frame]:
+def _frames_from(game: Stepper, start: Snapshot, held: frozenset[str], has_floor: bool) -> Iterator[Frame]:
     while True:
         yield (frame := game.frame(start, held, has_floor))
         start = frame.after
 
 
-def _frames(game: Godot, start: Moment, held: frozenset[str], has_floor: bool, count: int) -> list[Frame]:
-    return list(islice(_going(game, start, held, has_floor), count))
+def _frames(game: Stepper, start: Snapshot, held: frozenset[str], has_floor: bool, count: int) -> list[Frame]:
+    return list(islice(_frames_from(game, start, held, has_floor), count))
 
 
 def _x(frame: Frame) -> float:
@@ -110,21 +110,21 @@ def _are_sure(frames: Iterable[Frame], axis: str) -> bool:
     return all(each.velocity.part(axis).sure for each in frames)
 
 
-def _plain_actions(game: Godot) -> list[str]:
-    return [each for each in game.actions if not _SPECIAL_MOVES.search(snake_case(each))]
+def _plain_actions(game: Stepper) -> list[str]:
+    return [each for each in game.keyboard.actions if not _SPECIAL_MOVES.search(snake_case(each))]
 
 
-def _is_paced(game: Godot, value: Value) -> bool:
+def _is_rate_independent(game: Stepper, value: Value) -> bool:
     """A gain in `_process` depends on the screen, unless the frame's length is a factor of it."""
-    return not game.is_unpaced or any(each.name == DELTA for each in value.sources)
+    return not game.moves_in_process or any(each.name == DELTA for each in value.sources)
 
 
 # Across
 
 
-def _until_steady(game: Godot, start: Moment, held: frozenset[str], has_floor: bool) -> list[Frame]:
+def _until_steady(game: Stepper, start: Snapshot, held: frozenset[str], has_floor: bool) -> list[Frame]:
     frames: list[Frame] = []
-    for frame in islice(_going(game, start, held, has_floor), _LONGEST_RUN):
+    for frame in islice(_frames_from(game, start, held, has_floor), _LONGEST_RUN):
         frames.append(frame)
         is_steady = len(frames) > _STEADY and all(
             abs(_x(each) - _x(frame)) < 1e-5 for each in frames[-_STEADY:]
@@ -135,16 +135,16 @@ def _until_steady(game: Godot, start: Moment, held: frozenset[str], has_floor: b
     return frames
 
 
-def _read_walk(game: Godot, standing: Moment, jump: str, found: Movement) -> Frame | None:
+def _read_walk(game: Stepper, standing: Snapshot, jump: str, found: Movement) -> Frame | None:
     """The last frame of a walk to the right, if there is a key for that."""
-    actions = _plain_actions(game)
-    keys = [each for each in actions if _RIGHT.search(each.lower())] or [*game.axes]
-    keys.sort(key=lambda each: each not in game.axes)
+    actions, axes = _plain_actions(game), game.keyboard.axes
+    keys = [each for each in actions if _RIGHT.search(each.lower())] or [*axes]
+    keys.sort(key=lambda each: each not in axes)
     walks = {key: _until_steady(game, standing, frozenset({key}), True) for key in keys[:_MOST_KEYS_RIGHT]}
     right, run = next(((key, run) for key, run in walks.items() if _x(run[-1]) > 0), ("", []))
     if not run:
         # A body that asks for a key and then stays put is waiting for something, as for an animation to end.
-        game.lost.update(key for key, run in walks.items() if _are_sure(run, "x"))
+        game.unfollowed.update(key for key, run in walks.items() if _are_sure(run, "x"))
         return None
     # A body that breaks into a run has two speeds, of which the first is the guess.
     pause = next(
@@ -153,15 +153,15 @@ def _read_walk(game: Godot, standing: Moment, jump: str, found: Movement) -> Fra
     has_one_speed = len(run) < _LONGEST_RUN and (pause is None or _same(_x(run[pause]), _x(run[-1])))
     run = run if has_one_speed or pause is None else run[: pause + 1]
     last, speed = run[-1], _x(run[-1])
-    lefts = (
-        [game.axes[right]] if right in game.axes else [each for each in actions if _LEFT.search(each.lower())]
-    )
+    lefts = [axes[right]] if right in axes else [each for each in actions if _LEFT.search(each.lower())]
     left = frozenset(lefts[:1])
     # A jump comes first, or else a state machine might not know that the body is in the air.
     in_air = _frames(game, last.after, frozenset({right, jump} - {""}), False, _STEADY)
     is_read = has_one_speed and _are_sure(run + in_air, "x") and _same(_x(in_air[-1]), speed)
     # The speed at which a gain and a drag balance may depend on the rate of the screen.
-    is_read &= not game.is_unpaced or any(_same(abs(each.value), speed) for each in last.velocity.sources)
+    is_read &= not game.moves_in_process or any(
+        _same(abs(each.value), speed) for each in last.velocity.sources
+    )
     _put(found, "speed", speed, last.velocity.part("x"), is_read)
 
     gain = _x(first := next(each for each in run if _x(each) > 0))
@@ -171,7 +171,7 @@ def _read_walk(game: Godot, standing: Moment, jump: str, found: Movement) -> Fra
         for held, wanted in ((_NO_KEYS, 0.0), (left, -speed * len(left))):
             trials.append((_x(start), wanted, _frames(game, start.after, held, start is last, _STEADY)))
     is_alike = all(_follows(*each, step) and _are_sure(each[2], "x") for each in trials)
-    is_read = is_read and is_alike and (step == math.inf or _is_paced(game, first.velocity))
+    is_read = is_read and is_alike and (step == math.inf or _is_rate_independent(game, first.velocity))
     if step == math.inf:
         found.assumed.difference_update(["acceleration"] * is_read)
     else:
@@ -192,25 +192,25 @@ def _follows(start: float, wanted: float, frames: Sequence[Frame], step: float) 
 # Up and down
 
 
-def _take_off(game: Godot, start: Moment, action: str) -> Frame | None:
-    frames = islice(_going(game, start, start.held | {action}, True), _REACTION)
+def _take_off(game: Stepper, start: Snapshot, action: str) -> Frame | None:
+    frames = islice(_frames_from(game, start, start.held | {action}, True), _REACTION)
     return next((each for each in frames if _y(each) < 0), None)
 
 
-def _jump_of(game: Godot, standing: Moment) -> tuple[str, Frame | None]:
+def _jump_of(game: Stepper, standing: Snapshot) -> tuple[str, Frame | None]:
     """The action that may jump, and the frame in which it does, if that is known."""
-    actions = [each for each in _plain_actions(game) if each not in (*game.axes, *game.axes.values())]
-    actions = [each for each in game.actions if "jump" in each.lower() and each in actions] or actions
+    axes = game.keyboard.axes
+    actions = [each for each in _plain_actions(game) if each not in (*axes, *axes.values())]
+    actions = [each for each in actions if "jump" in each.lower()] or actions
     jumps = [(each, frame) for each in actions[:_MOST_ACTIONS] if (frame := _take_off(game, standing, each))]
     if len({_y(frame) for _, frame in jumps}) == 1:
         return jumps[0]
     presses = ((each, game.frame(standing, frozenset({each}), True)) for each in actions[:_MOST_ACTIONS])
-    return next(
-        (each for each, frame in presses if "jump" in each.lower() or not _are_sure([frame], "y")), ""
-    ), None
+    likely = (each for each, frame in presses if "jump" in each.lower() or not _are_sure([frame], "y"))
+    return next(likely, ""), None
 
 
-def _gains(frames: Sequence[Frame], game: Godot) -> list[float]:
+def _gains(frames: Sequence[Frame], game: Stepper) -> list[float]:
     return [(_y(after) - _y(before)) * game.rate for before, after in pairwise(frames)]
 
 
@@ -221,7 +221,7 @@ def _before_limit(gains: list[float]) -> list[float]:
 
 
 def _read_fall(
-    game: Godot, standing: Frame, walking: Frame | None, jump: str, take_off: Frame | None, found: Movement
+    game: Stepper, standing: Frame, walking: Frame | None, jump: str, take_off: Frame | None, found: Movement
 ) -> None:
     drop = _frames(game, standing.after, _NO_KEYS, False, _FALL)
     if not (falls := _before_limit(_gains(drop, game))) or falls[0] <= 0:
@@ -229,14 +229,14 @@ def _read_fall(
     pulled = next(each for each in drop if _y(each) > 0).velocity.part("y")
     pressed = game.frame(standing.after, frozenset({jump} - {""}), False)
     start = take_off.after if take_off else game.launched(pressed.after, falls[0] / 3)
-    going, rise = _going(game, start, start.held, False), [take_off] if take_off else []
+    going, rise = _frames_from(game, start, start.held, False), [take_off] if take_off else []
     while len(rise) < _LONGEST_RISE and (not rise or _y(rise[-1]) < 0):
         rise.append(next(going))
     after_top = list(islice(going, _FALL))
     # In the frame that passes the top, either gravity may apply.
     rises = _gains(rise[:-1], game)
     gravity = rises[len(rises) // 2] if rises else 0.0
-    is_sure = _are_sure(drop + rise + after_top, "y") and _is_paced(game, pulled)
+    is_sure = _are_sure(drop + rise + after_top, "y") and _is_rate_independent(game, pulled)
     if gravity <= 0:
         _put(found, "gravity", falls[0], pulled, False)
         return
@@ -259,7 +259,7 @@ def _read_fall(
     found.assumed.difference_update(["gravity_on_floor"] * (is_plain and _are_sure(on_floor, "y")))
 
 
-def _read_jump(game: Godot, take_off: Frame, running: Frame | None, found: Movement) -> None:
+def _read_jump(game: Stepper, take_off: Frame, running: Frame | None, found: Movement) -> None:
     value, speed = take_off.velocity.part("y"), -_y(take_off)
     following = game.frame(take_off.after, take_off.after.held, False)
     gain = _y(following) - _y(take_off)
@@ -274,7 +274,7 @@ def _read_jump(game: Godot, take_off: Frame, running: Frame | None, found: Movem
 # What the frames did not reach
 
 
-def _doubt_the_rest(game: Godot, found: Movement) -> None:
+def _doubt_unreached(game: Stepper, found: Movement) -> None:
     """A node under the player may move it in a way that was not set off, as a state that is never entered."""
     game.evaluator.state, jumps = {}, dict[float, Value]()
     for member in game.family[1:]:
@@ -299,14 +299,14 @@ def _doubt_the_rest(game: Godot, found: Movement) -> None:
         _put(found, "jump_speed", *jumps.popitem(), False)
 
 
-def _jump_in(game: Godot, member: Instance, assignment: Assign) -> dict[float, Value]:
+def _jump_in(game: Stepper, member: Instance, assignment: Assign) -> dict[float, Value]:
     own, game.evaluator = game.evaluator, Evaluator(member, game)
     value = game.evaluator.value(assignment.value)
     game.evaluator = own
     return {-value.number: value} if value.number and value.number < 0 else {}
 
 
-def _by_name(setting: str, game: Godot) -> Fact | None:
+def _by_name(setting: str, game: Stepper) -> Fact | None:
     """A guess, for scripts that could not be followed."""
     owners = list(game.family)
     held = (game.evaluator.held(game.player, name) for name in game.player.script.fields)

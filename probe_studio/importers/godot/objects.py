@@ -18,7 +18,7 @@ from probe_studio.importers.scripts.containers import Container
 from probe_studio.importers.scripts.engine import Engine, Instance
 from probe_studio.importers.scripts.evaluator import Evaluator
 from probe_studio.importers.scripts.script import Script
-from probe_studio.importers.scripts.tree import Call, Field, Place
+from probe_studio.importers.scripts.tree import NOWHERE, Call, Field, Place
 from probe_studio.importers.scripts.values import NULL, Doubt, Source, Symbol, Value, derived, given, vector
 from probe_studio.probes.godot4.settings import BODY_SETTINGS
 
@@ -85,7 +85,7 @@ class Objects(Engine):
     def saved(self, instance: Instance, field: Field) -> Value | None:
         if saved := _properties(instance).get(field.name):
             before = self.evaluator.held(instance, field.name) or Value()
-            is_whole = type(before.data) is int and field.type != "float"
+            is_whole = type(before.data) is int
             return self._value(saved, instance, is_whole, field.at, is_node=field.type != "NodePath")
         return None
 
@@ -129,9 +129,9 @@ class Objects(Engine):
             return None
         placed = instance.handle if isinstance(instance.handle, PlacedNode) else None
         if placed and key in ("position", "global_position"):
-            return vector(placed.world.x, placed.world.y).doubted([Doubt("reassigned", key, Place("", 0))])
+            return vector(placed.world.x, placed.world.y).doubted([Doubt("reassigned", key, NOWHERE)])
         if saved := _properties(instance).given(key):
-            return self._value(saved, instance, "collision_" in key, Place("", 0), is_node=False)
+            return self._value(saved, instance, "collision_" in key, NOWHERE, is_node=False)
         if placed and key in ("name", "owner"):
             return Value(placed.name) if key == "name" else self._node_value(_owner_of(placed))
         if found := _DEFAULTS.get(name) or _DEFAULTS.get(key):
@@ -180,11 +180,8 @@ class Objects(Engine):
             self._made += 1
             if isinstance(instance, Instance):
                 return Value(Instance(instance.script, Made("", Properties())))
-            return (
-                Value(Instance(NO_SCRIPT, Made("Timer", Properties())))
-                if instance == Symbol("Timer")
-                else None
-            )
+            if instance == Symbol("Timer"):
+                return Value(Instance(NO_SCRIPT, Made("Timer", Properties())))
         if not isinstance(instance, Instance):
             return None
         if name == "get_gravity":

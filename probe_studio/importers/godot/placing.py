@@ -112,21 +112,15 @@ def subtree(placed: PlacedNode, children_first: bool = False) -> Iterator[Placed
 def node_at(start: PlacedNode, path: str) -> PlacedNode | None:
     placed: PlacedNode | None = start
     for name in path.split("/"):
-        if placed is None or name == ".":
-            continue
-        if name.startswith("%"):
-            scenes = (subtree(each) for each in placed.lineage())
-            unique = (
-                each
-                for scene in scenes
-                for each in scene
-                if each.node.properties.given("unique_name_in_owner")
-            )
-            placed = next((each for each in unique if each.name == name[1:]), None)
-        else:
-            placed = (
-                placed.parent
-                if name == ".."
-                else next((each for each in placed.children if each.name == name), None)
-            )
+        placed = placed and _step(placed, name)
     return placed
+
+
+def _step(placed: PlacedNode, name: str) -> PlacedNode | None:
+    if name in ("", ".", ".."):
+        return placed.parent if name == ".." else placed
+    if not name.startswith("%"):
+        return next((each for each in placed.children if each.name == name), None)
+    # A unique name is looked for from ever further up.
+    near = (each for above in placed.lineage() for each in subtree(above) if each.name == name[1:])
+    return next((each for each in near if each.node.properties.given("unique_name_in_owner")), None)

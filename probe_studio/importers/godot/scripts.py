@@ -8,9 +8,9 @@ from probe_studio.importers.godot.project import Project, ScriptText
 from probe_studio.importers.names import words_of
 from probe_studio.importers.scripts.engine import Instance
 from probe_studio.importers.scripts.script import Script
-from probe_studio.importers.scripts.tree import Assign, Class, Node, Place, path_of
+from probe_studio.importers.scripts.tree import NOWHERE, Assign, Class, Node, path_of
 
-NO_SCRIPT = Script([Class(Place("", 0), "")])
+NO_SCRIPT = Script([Class(NOWHERE, "")])
 
 _ENGINE_CLASS = re.compile(r"\w+2D|Node|Resource|RefCounted|Reference|Object|Timer|Control|")
 _MOST_BASES = 8
@@ -26,7 +26,12 @@ def snake_case(name: str) -> str:
 
 
 def spellings(name: str) -> tuple[str, str]:
-    return name, name.title().replace("_", "")
+    """The name in GDScript and in C#, which keeps only a leading underscore."""
+    return name, re.sub(r"(?<=.)_", "", name.title())
+
+
+def _may_be_player(owner: Sequence[str]) -> bool:
+    return bool(owner) and not _NOT_THE_PLAYER & set(words_of(" ".join(owner)).split())
 
 
 def _main_class(source: ScriptText) -> Class:
@@ -39,7 +44,7 @@ class Scripts:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._built: dict[Class, Script] = {}
-        self._mains: dict[ScriptText, Class] = {}
+        self._mains: dict[ScriptText, Class] = {}  # `parse` may forget a file, and give other classes for it.
         self._sources: dict[Script, ScriptText] = {}
         self._missing: dict[Script, str] = {}
         self._named: dict[str, Script | None] = {}
@@ -52,7 +57,7 @@ class Scripts:
             chain = [(source, own)]
             while len(chain) < _MOST_BASES and (base := self._base_of(*chain[-1])):
                 chain.append(base)
-            script = self._built[own] = Script([each for _, each in chain])
+            script = self._built[own] = Script([part for _, each in chain for part in self._parts_of(each)])
             self._sources[script], (file, last) = source, chain[-1]
             if not _ENGINE_CLASS.fullmatch(last.base):
                 self._missing[script] = f"{file.name} extends " + last.base.strip('"')
@@ -65,7 +70,7 @@ class Scripts:
                 if each.name == name:
                     return self.of(source, each)
         if name not in self._named:
-            found = self._class(name)
+            found = next(self._declarations(name), None)
             self._named[name] = found and self.of(*found)
         return self._named[name]
 
@@ -84,9 +89,16 @@ class Scripts:
         """Assignments such as `body.speed = 0` in any script. They may be to another object's `speed`."""
         for script in self.mentioning(f".{name}"):
             for each in script.assignments(name):
-                owner = (path := path_of(each.target))[: path.index(name)]
-                if owner and not _NOT_THE_PLAYER & set(words_of(" ".join(owner)).split()):
+                if _may_be_player((path := path_of(each.target))[: path.index(name)]):
                     yield script, each
+
+    def uses_from_outside(self, setter: str) -> Iterator[tuple[Script, Node]]:
+        """The assignments to a property of that name, and the calls of such a method, in any script."""
+        yield from self.changes_from_outside(setter)
+        for script in self.mentioning(f".{setter}("):
+            yield from (
+                (script, each) for each in script.calls(setter) if _may_be_player(path_of(each.owner))
+            )
 
     def changes_of_property(self, family: Sequence[Instance], name: str) -> list[Node]:
         """What may change a property of the engine's, on the first of a family, once that is ready."""
@@ -107,13 +119,17 @@ class Scripts:
         beside = [each for each in source.classes if each.name == own.base and each is not own]
         if own.base and beside:
             return source, beside[0]
-        return None if _ENGINE_CLASS.fullmatch(own.base) and "Body" in own.base else self._class(own.base)
+        is_body = _ENGINE_CLASS.fullmatch(own.base) and "Body" in own.base
+        return None if is_body else next(self._declarations(own.base), None)
 
-    def _class(self, name: str) -> tuple[ScriptText, Class] | None:
+    def _parts_of(self, own: Class) -> list[Class]:
+        """A partial class of C# may have more of itself in other files."""
+        others = self._declarations(own.name) if "partial" in own.marks else ()
+        return [own, *(each for _, each in others if each.at != own.at and "partial" in each.marks)]
+
+    def _declarations(self, name: str) -> Iterator[tuple[ScriptText, Class]]:
         declared = re.compile(rf"\bclass(_name)?\s+{re.escape(name)}\b")
         for source in self._project.scripts if name else ():
             if name in source.text and declared.search(source.text):
-                for each in source.classes if source.name.endswith(".cs") else source.classes[:1]:
-                    if each.name == name:
-                        return source, each
-        return None
+                classes = source.classes if source.name.endswith(".cs") else source.classes[:1]
+                yield from ((source, each) for each in classes if each.name == name)

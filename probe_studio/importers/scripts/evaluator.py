@@ -567,10 +567,10 @@ class Evaluator:
                     self._block(statement.body)
                 ends = [self.state, *(state for each in frame.exits.values() for state, _ in each)]
                 self.state, frame.exits = self._joined([before, *ends], statement.at), outer
-            case Block(kind="switch" | "round"):
-                return self._until_exit(
-                    statement, [], ("break" if statement.kind == "switch" else "continue",)
-                )
+            case Block(kind="switch"):
+                return self._until_exit(statement, [], ("break",))
+            case Block(kind="round"):
+                return self._until_exit(statement, [], ("continue",))
             case Block():
                 return self._loop(statement)
         return True
@@ -579,18 +579,16 @@ class Evaluator:
         match loop.body:
             case (Declare(value=Operation(operator="each", operands=(holder,))) as item, *rest):
                 if (items := self._items_of(self._evaluate(holder))) is not None:
-                    goes_on = self._unrolled(
-                        Block(loop.at, "round", tuple(rest)), (self._declare(item, each) for each in items)
-                    )
+                    rounds = (self._declare(item, each) for each in items)
+                    goes_on = self._unrolled(Block(loop.at, "round", tuple(rest)), rounds)
                     self.state.pop((self._frames[-1], item.name), None)
                     return goes_on
             case (If(condition=Operation(operator="for", operands=(test,)), then=body),):
                 results: list[bool | None] = []
 
                 def holds() -> bool:
-                    results.append(
-                        self._decided(self._evaluate(test)) if len(results) < _MOST_ROUNDS else None
-                    )
+                    is_short = len(results) < _MOST_ROUNDS
+                    results.append(self._decided(self._evaluate(test)) if is_short else None)
                     return bool(results[-1])
 
                 goes_on = self._unrolled(Block(loop.at, "round", body), iter(holds, False))

@@ -3,20 +3,17 @@
 from collections.abc import Container, Iterator
 from functools import lru_cache
 
-from probe_studio.importers.scripts.parsing import parse
-from probe_studio.importers.scripts.script import SET_UP
+from probe_studio.importers.scripts.script import SET_UP, Script
 from probe_studio.importers.scripts.tree import (
     Assign,
     Call,
     Declare,
     Expression,
-    Field,
     Literal,
     Member,
     Name,
     Node,
     Operation,
-    walk,
 )
 
 # Names are compared in lower case and without underscores, so that they hold for GDScript and C# alike.
@@ -42,23 +39,28 @@ def is_pose(name: str) -> bool:
 
 
 @lru_cache(256)
-def moved_by(text: str, file: str) -> frozenset[str]:
+def moved_by(script: Script) -> frozenset[str]:
     """Paths from the script's own node. One that begins with "@" begins with a field that the scene sets."""
-    found = set[str]()
-    for each in parse(text, file):
-        declared = {it.name: it.value for it in walk(each) if isinstance(it, Field | Declare)}
-        for node in walk(each):
-            if isinstance(node, Assign) and isinstance(node.target, Name) and node.target.name in declared:
-                declared[node.target.name] = declared[node.target.name] or node.value
-        for method in each.methods:
-            # To put a node in its place once is not to move it.
-            is_setting_up = method.name in SET_UP
-            body = (it for it in method.body if not (is_setting_up and isinstance(it, Assign)))
-            targets = (
-                it for statement in body for node in walk(statement) for it in _targets(node, declared)
-            )
-            found.update(filter(None, (_path(it, declared) for it in targets)))
-    return frozenset(found)
+    declared = {name: field.value for name, field in script.fields.items()}
+    for node in script.sites:
+        if isinstance(node, Declare):
+            declared[node.name] = node.value
+        elif isinstance(node, Assign) and isinstance(node.target, Name) and node.target.name in declared:
+            declared[node.target.name] = declared[node.target.name] or node.value
+    # To put a node in its place once is not to move it.
+    nodes = (
+        node
+        for node, site in script.sites.items()
+        if not (
+            isinstance(node, Assign)
+            and site.method
+            and site.method.name in SET_UP
+            and node in site.method.body
+        )
+    )
+    return frozenset(
+        filter(None, (_path(each, declared) for node in nodes for each in _targets(node, declared)))
+    )
 
 
 def _plain(name: str) -> str:

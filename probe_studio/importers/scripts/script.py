@@ -196,9 +196,7 @@ class Script:
     def changes(self, name: str) -> list[Node]:
         """What may change a variable or an engine's property of the object itself, once the game runs."""
         field, methods = self.fields.get(name), self.calls(*VECTOR_SETTERS)
-        own: list[Node] = [
-            each for each in self.assignments(name) if path_of(variable_of(each.target)) == (name,)
-        ]
+        own: list[Node] = [*self._own_assignments(name)]
         if field and isinstance(field.value, Operation) and field.value.operator in ("list", "dictionary"):
             own += [each for each in self.assignments(name) if path_of(each.target)[0] == name]
             methods = [each for each in self.sites if isinstance(each, Call) and each.name not in READERS]

@@ -8,7 +8,7 @@ import numpy as np
 
 from probe_studio.common.files import text_if_any
 from probe_studio.importers.scripts.movers import SELF, moved_by
-from probe_studio.importers.scripts.parsing import script_text
+from probe_studio.importers.unity.classes import Classes
 from probe_studio.importers.unity.contacts import attached_rigidbody
 from probe_studio.importers.unity.documents import SCRIPT, Record, fully_parsed
 from probe_studio.importers.unity.ground import GroundCollider, body_moves
@@ -27,6 +27,8 @@ _PLATFORM_WORDS = {"platform", "lift", "elevator"}
 def with_movable_bodies(
     ground: list[GroundCollider], nodes: list[Node], project: Project
 ) -> list[GroundCollider]:
+    classes = Classes(project)
+
     @cache
     def moves_transforms(guid: str) -> bool:
         """An animation that cannot be read may."""
@@ -42,8 +44,7 @@ def with_movable_bodies(
     @cache
     def moves_its_object(guid: str) -> bool:
         """A field that is named as a platform is taken to be below the script's own object."""
-        script = project.asset(guid, (".cs",))
-        paths = moved_by(script_text(script), script.name) if script else ()
+        paths = moved_by(script) if (script := classes.of_guid(guid)) else ()
         return any(each == SELF or word_set(each) & _PLATFORM_WORDS for each in paths)
 
     def is_mover(part: Record) -> bool:

@@ -4,46 +4,42 @@ No script is run: the evaluator steps through them, and this stands in for the e
 """
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from probe_studio.importers.godot import syntax
+from probe_studio.importers.godot.keyboard import InputEvent, Keyboard
 from probe_studio.importers.godot.objects import Objects
-from probe_studio.importers.godot.placing import PlacedNode, node_at, subtree
+from probe_studio.importers.godot.placing import PlacedNode, subtree
 from probe_studio.importers.godot.project import Project
 from probe_studio.importers.godot.scripts import snake_case, spellings
 from probe_studio.importers.godot.settings import Settings
+from probe_studio.importers.godot.signals import HANDLERS, Signal, Signals
 from probe_studio.importers.scripts.arithmetic import operate, truth
 from probe_studio.importers.scripts.engine import Instance
 from probe_studio.importers.scripts.evaluator import State
-from probe_studio.importers.scripts.script import Script
-from probe_studio.importers.scripts.tree import Call, Exit, If, Method, Node, Place
+from probe_studio.importers.scripts.script import SET_UP, Script
+from probe_studio.importers.scripts.tree import NOWHERE, Call, Exit, If, Method, Node
 from probe_studio.importers.scripts.values import (
     NULL,
-    Doubt,
     Function,
     Source,
     Symbol,
     Value,
     derived,
     given,
+    unknown,
     vector,
 )
 
 DELTA = "delta"  # The name of the source of a frame's length.
 
-_NOWHERE = Place("", 0)
 _EVENTS = "_input", "_unhandled_input", "_unhandled_key_input"
-_CALLBACKS = {
-    spelt for name in ("_physics_process", "_process") for spelt in (name, f"_{spellings(name)[1]}")
-}
+_CALLBACKS = {spelt for name in ("_physics_process", "_process") for spelt in spellings(name)}
+_STEPPED = SET_UP | _CALLBACKS | {spelt for name in _EVENTS for spelt in spellings(name)}
 _OF_STANDING = re.compile("ground|floor|airborne|in_air")
 _NEVER = {"is_on_wall", "is_on_wall_only", "is_on_ceiling", "is_on_ceiling_only"}
-_HELD = {"is_action_pressed", "is_key_pressed", "is_physical_key_pressed", "is_key_label_pressed"}
-_STRENGTHS = {"get_action_strength", "get_action_raw_strength"}
-_UNUSED_DEVICES = {"get_joy_axis": 0.0, "is_joy_button_pressed": False, "is_mouse_button_pressed": False}
 _FLOOR = object()  # It stands for a collision with plain ground, and for that ground.
 _OF_THE_FLOOR = {
     "get_collider": Value(_FLOOR),
@@ -52,23 +48,11 @@ _OF_THE_FLOOR = {
     **dict.fromkeys(("is_in_group", "has_method", "has_meta"), Value(False)),
 }
 # These facts are kept in the evaluator's state, under names that no variable can have.
-_ON_FLOOR, _MOVED, _MOVES, _HANDLERS = "on floor", "moved by", "moves made", "connected to"
+_ON_FLOOR, _MOVED, _MOVES = "on floor", "moved by", "moves made"
 
 
-@dataclass(frozen=True)
-class _Event:
-    action: str
-    pressed: bool
-
-
-@dataclass(frozen=True)
-class _Signal:
-    owner: Instance
-    name: str
-
-
-class Moment(NamedTuple):
-    """Enough to go on from, any number of times."""
+class Snapshot(NamedTuple):
+    """The scripts between two frames. Any number of frames can start from one."""
 
     state: State
     held: frozenset[str] = frozenset()
@@ -77,31 +61,28 @@ class Moment(NamedTuple):
 
 class Frame(NamedTuple):
     velocity: Value  # What `move_and_slide` was given. If it was not called just once, this is in doubt.
-    after: Moment
+    after: Snapshot
 
 
-class Godot(Objects):
+class Stepper(Objects):
     def __init__(self, player: PlacedNode, project: Project, settings: Settings) -> None:
         super().__init__(player, project, settings)
         self.name = self.player.script.classes[0].at.file
         self.rate: float = settings.tick_rate.value
-        self.actions: dict[str, None] = {}  # Those that a script has asked about, in order.
-        self.axes: dict[str, str] = {}  # The left action for each right one.
-        self.is_unpaced = False  # The velocity changes in `_process`, whose rate is the screen's.
-        self.lost: set[str] = set()  # Calls that could not be followed, and that may move the body.
-        self._held = self._before = frozenset[str]()
+        self.moves_in_process = False  # The velocity changes in `_process`, whose rate is the screen's.
+        self.unfollowed: set[str] = set()  # Calls that could not be followed, and that may move the body.
+        self.keyboard, self._signals = Keyboard(), Signals(self, self.unfollowed)
         self._has_floor, self._is_running = True, False
         self._upward = 0.0
-        self._timers: dict[Instance, None] = {}
         self._undecided: set[str] = set()  # Variables whose first value says little.
         self._flags: set[str] = set()  # Those that were taken as they start.
         self._asks_for_floor = False
-        self._delta = given(1 / self.rate, Source("engine", DELTA, _NOWHERE, None))
+        self._delta = given(1 / self.rate, Source("engine", DELTA, NOWHERE, None))
         self.evaluator.start(self.family, [self.node(each) for each in subtree(player, children_first=True)])
         for each in self.family:
             if each.handle.node.type == "Timer" and each.handle.node.properties.flag("autostart"):
-                self._of_node(each, "start", [])
-        self.beginning = Moment(self.evaluator.state | {(self.player, _ON_FLOOR): Value(True)})
+                self._signals.call(each, "start", [])
+        self.beginning = Snapshot(self.evaluator.state | {(self.player, _ON_FLOOR): Value(True)})
 
     def at_start(self, name: str) -> Value:
         """A property of the player, once it is ready."""
@@ -109,47 +90,43 @@ class Godot(Objects):
         return self.evaluator.get(name)
 
     def origin_of(self, name: str) -> str:
-        """For a property that a script does not set."""
+        """Where a scene saves a property, unless a script sets it."""
         saved = self.player.handle.node.properties.given(name)
-        return (
-            f"{name} in {saved.file.path.name}"
-            if saved and not self.evaluator.held(self.player, name)
-            else ""
-        )
+        is_saved = saved and not self.evaluator.held(self.player, name)
+        return f"{name} in {saved.file.path.name}" if saved and is_saved else ""
 
-    def frame(self, start: Moment, held: frozenset[str], has_floor: bool) -> Frame:
+    def frame(self, start: Snapshot, held: frozenset[str], has_floor: bool) -> Frame:
         evaluator = self.evaluator
         self.project.level.work()
         evaluator.state = start.state | {(self.player, _MOVES): Value(0)}
-        self._before, self._held, self._has_floor, self._is_running = start.held, held, has_floor, True
-        self._upward = start.upward
-        for action in sorted(held ^ start.held):
+        self._has_floor, self._is_running, self._upward = has_floor, True, start.upward
+        for event in self.keyboard.hold(start.held, held):
             for name in _EVENTS:
-                self._notify(name, Value(_Event(action, action in held)))
+                self._notify(name, Value(event))
         self._notify("_physics_process", self._delta)
         before = evaluator.get("velocity").pair
         self._notify("_process", self._delta)
-        self.is_unpaced |= evaluator.get("velocity").pair != before
-        self._tick_timers()
+        self.moves_in_process |= evaluator.get("velocity").pair != before
+        self._signals.tick(1 / self.rate)
         moves, moved = evaluator.state[self.player, _MOVES], evaluator.held(self.player, _MOVED)
         velocity = (moved if moved and moves.data else evaluator.get("velocity")).doubted(moves.doubts)
         if moves.data != 1 or (velocity.known and not velocity.pair):
-            velocity = velocity.doubted([Doubt("unknown", "move_and_slide", _NOWHERE)])
-        return Frame(velocity, Moment(evaluator.state, held, self._upward))
+            velocity = velocity.doubted(unknown("move_and_slide", NOWHERE).doubts)
+        return Frame(velocity, Snapshot(evaluator.state, held, self._upward))
 
-    def launched(self, start: Moment, upwards: float) -> Moment:
-        """As if by a spring."""
+    def launched(self, start: Snapshot, upwards: float) -> Snapshot:
+        """The snapshot with the body thrown into the air, as if by a spring."""
         thrown = {(self.player, "velocity"): vector(0, -upwards), (self.player, _ON_FLOOR): Value(False)}
         return start._replace(state=start.state | thrown)
 
     def _notify(self, callback: str, argument: Value) -> None:
         switch = f"set{callback}" if "process" in callback else f"set_process{callback}"
         for each in self.family:
-            for name in (callback, f"_{spellings(callback)[1]}"):
+            for name in spellings(callback):
                 if name in each.script.methods and not each.handle.stopped:
                     is_on = self.evaluator.held(each, switch) or Value(True)
                     if not self.decides(is_on):
-                        self.lost.add(switch)
+                        self.unfollowed.add(switch)
                     if is_on.data is not False:
                         self.evaluator.run(name, [argument], each)
 
@@ -159,14 +136,18 @@ class Godot(Objects):
         """What the frames do is worked out, so only what happens apart from them is a doubt."""
         script, value = instance.script, self.evaluator.held(instance, name) or Value()
         is_own, family = instance in self.family, {each.script for each in self.family}
-        found: list[Node] = [
-            each for each in script.changes(name) if not (is_own and _is_in_frames(script, each))
+        found = [
+            each for each in script.changes(name) if not (is_own and script.runs_only_from(each, _STEPPED))
         ]
-        found += [Node(_NOWHERE)] * (name in self._animated)
+        found += [Node(NOWHERE)] * (name in self._animated)
         # A level may set the player up, and a sensor's signals may say when it stands.
         is_event = is_own and not _OF_STANDING.search(name.lower())
-        for other, each in self.scripts.changes_from_outside(name):
-            if other not in family or not _is_in_frames(other, each):
+        outside: list[tuple[Script, Node]] = [*self.scripts.changes_from_outside(name)]
+        # Only a number's setters count, since enemies' state machines have methods of the same names.
+        for setter in sorted(script.setters(name)) if value.number else ():
+            outside += [use for use in self.scripts.uses_from_outside(setter) if use[0] not in family]
+        for other, each in outside:
+            if other not in family or not other.runs_only_from(each, _STEPPED):
                 found.append(each)
                 is_event = is_event and not other.is_set_up(each)
         if found and not is_event:
@@ -178,9 +159,9 @@ class Godot(Objects):
         return [] if is_event and is_at_rest else found
 
     @property
-    def is_lost(self) -> bool:
+    def may_move_unseen(self) -> bool:
         """Could the scripts move the body in some way that the frames did not show?"""
-        return bool(self.lost) or (bool(self._flags) and not self._asks_for_floor)
+        return bool(self.unfollowed) or (bool(self._flags) and not self._asks_for_floor)
 
     @cached_property
     def _animated(self) -> set[str]:
@@ -207,7 +188,7 @@ class Godot(Objects):
 
     def stores(self, owner: Value, name: str, value: Value) -> bool:
         if self._is_running and snake_case(name) == "velocity":
-            self.lost |= set() if owner.known else {name}
+            self.unfollowed |= set() if owner.known else {name}
             self._upward = min(self._upward, value.part("y").number or 0.0)
         return False
 
@@ -217,81 +198,48 @@ class Godot(Objects):
         data, key = owner.data, snake_case(name)
         if data is _FLOOR:
             return _OF_THE_FLOOR.get(f"get_{key}")
-        if isinstance(data, _Event):
-            pressed = {"pressed": data.pressed, "echo": False}
-            return Value(data.action if key.endswith("keycode") else pressed.get(key))
+        if isinstance(data, InputEvent):
+            return data.member(key)
         if name.startswith("KEY_"):
-            self.actions[name] = None
+            self.keyboard.actions[name] = None
             return Value(name)
         if isinstance(data, Instance) and (
             key == "timeout" or any(name in each.signals for each in data.script.classes)
         ):
-            return Value(_Signal(data, key if key == "timeout" else name))
-        usual = {_ON_FLOOR: False, _HANDLERS: (), "time_left": 0.0}
+            return Value(Signal(data, key if key == "timeout" else name))
+        usual = {_ON_FLOOR: False, HANDLERS: (), "time_left": 0.0}
         return Value(usual[key]) if key in usual else super().member(owner, name)
 
     def is_a(self, value: Value, class_name: str) -> bool | None:
         if value.data is _FLOOR:
             return class_name in ("StaticBody2D", "PhysicsBody2D", "Node2D", "Node")
-        if isinstance(value.data, _Event):
+        if isinstance(value.data, InputEvent):
             return class_name in ("InputEvent", "InputEventKey")
         return super().is_a(value, class_name)
 
     def call(self, owner: Value, call: Call, arguments: Sequence[Value]) -> Value | None:
         name, data = snake_case(call.name), owner.data
-        if data == Symbol("Input") or isinstance(data, _Event):
-            # An action whose name cannot be worked out goes by the text that asks for it.
-            pairs = zip(arguments, call.arguments, strict=True)
-            actions = [value.data if type(value.data) is str else each.text for value, each in pairs]
-            return self._input(name, actions, data if isinstance(data, _Event) else None)
+        if data == Symbol("Input") or isinstance(data, InputEvent):
+            return self.keyboard.answer(call, arguments, data if isinstance(data, InputEvent) else None)
         if data is _FLOOR:
             return _OF_THE_FLOOR.get(name)
-        found = self._of_signals(data, name, arguments)
+        found = self._signals.call(data, name, arguments)
         if isinstance(data, Instance) and data is self.player:
             found = found or self._of_body(name)
         if isinstance(data, Instance):
             found = found or self._of_node(data, name, arguments)
         found = found or super().call(owner, call, arguments)
         if found is None and self._is_running and (not owner.known or isinstance(data, Function)):
-            self._note_if_lost(call, arguments)
+            self._note_if_unfollowed(call, arguments)
         return found
 
-    def _note_if_lost(self, call: Call, arguments: Sequence[Value]) -> None:
+    def _note_if_unfollowed(self, call: Call, arguments: Sequence[Value]) -> None:
         has_frame = any(each.data is self.player or each.sources == self._delta.sources for each in arguments)
         if has_frame and (call.name in ("call", "callv") or self._is_defined(call.name)):
-            self.lost.add(call.name)
+            self.unfollowed.add(call.name)
 
     def _is_defined(self, method: str) -> bool:
         return any(method in each.methods for each in self.scripts.mentioning(f" {method}("))
-
-    def _input(self, name: str, actions: list[str], event: _Event | None) -> Value | None:
-        if name in _UNUSED_DEVICES:
-            return Value(_UNUSED_DEVICES[name])
-        if event and not actions:
-            answers = {"is_pressed": event.pressed, "is_released": not event.pressed, "is_echo": False}
-            return Value(answers.get(name))
-        if not actions or not name.startswith(("is_", "get_")):
-            return None
-        actions = actions[: {"get_axis": 2, "get_vector": 4}.get(name, 1)]
-        self.actions |= dict.fromkeys(actions)
-        action, held = actions[0], [float(each in self._held) for each in actions]
-        if event:
-            wanted = {"is_action_pressed": event.pressed, "is_action_released": not event.pressed}
-            return Value(event.action == action and wanted.get(name, True) if "is_" in name else None)
-        if name in ("get_axis", "get_vector") and len(actions) in (2, 4):
-            self.axes[actions[1]] = action
-            return (
-                Value(held[1] - held[0])
-                if name == "get_axis"
-                else vector(held[1] - held[0], held[-1] - held[-2])
-            )
-        if name in _HELD or name in _STRENGTHS:
-            return Value(bool(held[0]) if name in _HELD else held[0])
-        edges = {
-            "is_action_just_pressed": self._held - self._before,
-            "is_action_just_released": self._before - self._held,
-        }
-        return Value(action in edges[name]) if name in edges else None
 
     def _of_body(self, name: str) -> Value | None:
         evaluator, player = self.evaluator, self.player
@@ -323,75 +271,7 @@ class Godot(Objects):
         if name in ("call", "call_deferred") and arguments and arguments[0].data in node.script.methods:
             return evaluator.run(arguments[0].data, arguments[1:], node).doubted(arguments[0].doubts)
         if name in ("call", "callv") and self._is_running:
-            self.lost.add(name)
+            self.unfollowed.add(name)
         if name in ("get_overlapping_areas", "has_overlapping_areas"):
             return Value(() if name.startswith("get") else False)
-        if not self.is_a(Value(node), "Timer"):
-            return None
-        if name in ("start", "stop"):
-            self._timers[node] = None
-            wait = arguments[0] if arguments else evaluator.get("wait_time", node)
-            evaluator.state[node, "time_left"] = wait if name == "start" else Value(0.0)
-        left = evaluator.get("time_left", node)
-        return {"is_stopped": operate("<=", [left, Value(0)]), "get_time_left": left}.get(name)
-
-    def _tick_timers(self) -> None:
-        evaluator = self.evaluator
-        for timer in list(self._timers):
-            left = evaluator.get("time_left", timer)
-            if left.number:
-                repeats = not evaluator.get("one_shot", timer).data
-                rest = left.number - 1 / self.rate
-                again = (evaluator.get("wait_time", timer).number or 0.0) * repeats
-                evaluator.state[timer, "time_left"] = derived(rest if rest > 0 else again, left)
-                if rest <= 0:
-                    self._emit(_Signal(timer, "timeout"), [])
-
-    def _of_signals(self, data: object, name: str, arguments: Sequence[Value]) -> Value | None:
-        if isinstance(data, Function) and name in ("call", "call_deferred"):
-            return self.evaluator.run(data.name, arguments, data.owner)
-        if isinstance(data, Instance) and name in ("emit_signal", "connect") and arguments:
-            data, arguments = _Signal(data, str(arguments[0].data)), arguments[1:]
-        if not isinstance(data, _Signal):
-            return None
-        before = self.evaluator.held(data, _HANDLERS) or Value(())
-        others = [each for each in before.data if arguments and each.data != arguments[0].data]
-        if name == "is_connected":
-            return derived(len(others) < len(before.data), before)
-        if name in ("connect", "disconnect"):
-            self.evaluator.state[data, _HANDLERS] = derived(
-                (*others, *arguments[: name == "connect"]), before
-            )
-        elif name in ("emit", "emit_signal"):
-            self._emit(data, arguments)
-        return Value(NULL)
-
-    def _emit(self, signal: _Signal, arguments: Sequence[Value]) -> None:
-        connected = self.evaluator.held(signal, _HANDLERS) or Value(())
-        for each in [*self._saved_handlers(signal), *(each.data for each in connected.data)]:
-            if isinstance(each, Function) and connected.sure:
-                self.evaluator.run(each.name, arguments, each.owner)
-            elif signal.owner in self.family or signal.owner in self._timers:
-                self.lost.add(signal.name)
-
-    def _saved_handlers(self, signal: _Signal) -> Iterator[Function]:
-        placed = signal.owner.handle
-        for root in placed.lineage() if isinstance(placed, PlacedNode) else ():
-            for file in dict.fromkeys([*root.node.root_of, *([] if root.parent else [root.node.owner])]):
-                for each in file.connections:
-                    is_own = each.text("signal") == signal.name and node_at(root, each.text("from")) is placed
-                    if is_own and (target := node_at(root, each.text("to"))):
-                        yield Function(self.node(target), each.text("method"))
-
-
-def _is_in_frames(script: Script, node: Node, seen: tuple[Method, ...] = ()) -> bool:
-    """Is it reached only from the callbacks that `frame` makes, or from setting up?"""
-    method, _, _, in_callback = script.sites[node]
-    if method is None or method in seen:
-        return True
-    if in_callback or len(seen) > 6 or script.mentions(method.name):
-        return False
-    if snake_case(method.name) in ("_physics_process", "_process", *_EVENTS) or script.is_set_up(node):
-        return True
-    callers = script.callers(method)
-    return bool(callers) and all(_is_in_frames(script, each, (*seen, method)) for each in callers)
+        return None
