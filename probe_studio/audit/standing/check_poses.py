@@ -68,7 +68,9 @@ def poses_in(
         first += int(found.stretches.max(initial=0)) + 1
     poses = _joined(batches)
     if within:
-        poses = poses.taken(((within[0] <= poses.soles) & (poses.soles <= within[1])).all(axis=1))
+        poses = poses.taken(
+            np.flatnonzero(((within[0] <= poses.soles) & (poses.soles <= within[1])).all(axis=1))
+        )
     return _joined([poses, _in_the_air(geometry, scene.capsule, poses, counted)])
 
 
