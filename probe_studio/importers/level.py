@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from probe_studio.common.errors import SceneError, check_limit
 from probe_studio.common.files import read_text
 from probe_studio.importers.character import Character, ReportedFact
-from probe_studio.scene.limits import MAX_SEGMENTS
+from probe_studio.scene.limits import MAX_COORDINATE, MAX_SEGMENTS
 from probe_studio.scene.model import Floats
 from probe_studio.scene.motion import Motion, MovableBody
 from probe_studio.scene.units import METRES, Units
@@ -162,6 +162,11 @@ class Level:
         """A solid of several outlines, which may be holes in each other."""
         outlines = tuple(np.asarray(ring, np.float64).reshape(-1, 2) for ring in rings)
         self._add(LevelShape(name, outlines, True, one_way, "", surface))
+
+    def moving(self, name: str, origin: Pair) -> Surface:
+        """The surface of a thing that an editor's file only names as moving."""
+        place = self.units.world_from_game(origin)
+        return Surface(may_move=MovableBody(name, place)) if place.length < MAX_COORDINATE else PLAIN
 
     def leave_out(self, why: str, name: str) -> None:
         """Something that was understood, and is not ground: a trigger, say."""

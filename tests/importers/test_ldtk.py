@@ -179,12 +179,17 @@ def test_entities_give_the_players_size_and_ground_that_is_named_or_marked(tmp_p
 
     static = [{"__identifier": "bodyType", "__value": "static"}]
     entities = [
-        *map(entity, ("Player", "InvisibleWall", "WallTorch", "Edge")),
+        *map(entity, ("Player", "InvisibleWall", "WallTorch", "Edge", "MovingPlatform")),
         entity("Edge", fieldInstances=static, px=[16, 0]),
         entity("Crate", __tags=["solid"]),
         entity("Ladder", fieldInstances=static),
     ]
     layer = {"__identifier": "Things", "__type": "Entities", "__gridSize": 16, "entityInstances": entities}
     imported = Imported(project(tmp_path, room("A", layer)))
-    assert set(imported.by_name) == {"InvisibleWall (0, 0)", "Edge (1, 0)", "Crate (0, 0)"}
+    assert {name: bool(each.may_move) for name, each in imported.by_name.items()} == {
+        "InvisibleWall (0, 0)": False,
+        "Edge (1, 0)": False,
+        "Crate (0, 0)": False,
+        "MovingPlatform (0, 0)": True,
+    }
     assert imported.level.character.size.value == (10, 22)

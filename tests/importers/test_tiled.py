@@ -310,6 +310,7 @@ def test_names_and_properties_mark_triggers_one_way_and_moving_things_and_the_st
         "Ground/ledge": True,
         "Ground/lift": False,
     }
+    assert [each.may_move and each.may_move.path for each in level.colliders] == [None, "Ground/lift"]
     assert level.level.start == (12, 24)
     assert sum(map(len, level.level.left_out.values())) == 4
     assert list(load(body, static_only=True).by_name) == ["Ground/ledge"]

@@ -9,7 +9,7 @@ import numpy as np
 from probe_studio.common.errors import SceneError
 from probe_studio.importers.character import box_character
 from probe_studio.importers.ldtk.project import Boxes, Kind, Room, rooms_of
-from probe_studio.importers.level import LayerOption, Level
+from probe_studio.importers.level import PLAIN, LayerOption, Level
 from probe_studio.importers.names import Mark, marks_of_names, words_of
 from probe_studio.scene.limits import MAX_SEGMENTS
 from probe_studio.scene.vector import Vec2
@@ -194,7 +194,12 @@ def _add(boxes: Boxes, room: Room, prefix: str, level: Level) -> None:
     outlines = boxes.bounds[:, [0, 1, 2, 1, 2, 3, 0, 3]].reshape(-1, 4, 2) + (room.corner + boxes.offset)
     for (left, top), outline in zip(boxes.bounds[:, :2].tolist(), outlines, strict=True):
         name = f"{prefix}{label} ({left // boxes.grid:.0f}, {top // boxes.grid:.0f})"
-        level.add(name, outline, closed=True, one_way=one_way, tiles_of=tiles_of)
+        surface = (
+            level.moving(tiles_of or name, room.corner if tiles_of else outline[0])
+            if Mark.MOVING in marks
+            else PLAIN
+        )
+        level.add(name, outline, closed=True, one_way=one_way, tiles_of=tiles_of, surface=surface)
 
 
 def _read_player(rooms: list[Room], level: Level) -> None:

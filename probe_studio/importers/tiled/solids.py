@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from probe_studio.common.errors import check_limit
-from probe_studio.importers.level import Level
+from probe_studio.importers.level import PLAIN, Level
 from probe_studio.importers.names import WHY_PASSABLE, Mark, is_left_out_as_passable
 from probe_studio.importers.tiled import outlines
 from probe_studio.importers.tiled.grid import Grid, bottom_lefts, cell_outline
@@ -34,6 +34,7 @@ class _Solid(NamedTuple):
     points: Floats
     closed: bool
     one_way: bool
+    moves: bool
 
 
 class _Omitted(NamedTuple):
@@ -68,7 +69,13 @@ def add_layers(chosen: list[ChosenLayer], grid: Grid, level: Level) -> None:
 
 def _add(piece: _Piece, name: str, origin: Floats, tiles_of: str, level: Level) -> None:
     if isinstance(piece, _Solid):
-        level.add(name, piece.points + origin, closed=piece.closed, one_way=piece.one_way, tiles_of=tiles_of)
+        points = piece.points + origin
+        surface = (
+            level.moving(tiles_of or name, (0.0, 0.0) if tiles_of else points[0]) if piece.moves else PLAIN
+        )
+        level.add(
+            name, points, closed=piece.closed, one_way=piece.one_way, tiles_of=tiles_of, surface=surface
+        )
     else:
         level.work()
         (level.cannot_read if piece.may_be_ground else level.leave_out)(piece.why, name)
@@ -146,7 +153,7 @@ def _tile_pieces(
             level.assume('A tile with no shape is solid if a property such as "collides" is true.')
         if whole is None:
             whole = outlines.applied(transform, outlines.box(tile.size or grid.cell))
-        yield _Solid(whole, True, _is_one_way(marks, level))
+        yield _Solid(whole, True, _is_one_way(marks, level), Mark.MOVING in marks)
     elif tile.size is None:
         yield _Omitted("its tileset is missing", may_be_ground=True)
     elif not tile.shapes:
@@ -166,7 +173,7 @@ def _shape_piece(shape: MapObject, transform: Floats, marks: Mark, level: Level)
         return _Omitted("it is text" if shape.kind == "text" else "it is a point")
     if omitted := _not_ground(marks, level):
         return omitted
-    return _Solid(*outlines.outline(shape, transform, level), _is_one_way(marks, level))
+    return _Solid(*outlines.outline(shape, transform, level), _is_one_way(marks, level), Mark.MOVING in marks)
 
 
 def _not_ground(marks: Mark, level: Level) -> _Omitted | None:
