@@ -33,6 +33,13 @@ def controller(
     if input.jump and state.grounded:
         up = jump_speed
 
+    carry = world.velocity_at(state.memory) * dt
+    if carry.length:  # A platform has already moved, so the body catches up with it first.
+        capsule = capsule.at(capsule.position + (0, carry.y))
+        ride = Box(world, capsule, skin_width, 0, carry.x, 0)
+        ride.collide_sideways(max(horizontal_rays, 2))
+        capsule = capsule.at(capsule.position + (ride.dx, 0))
+
     box = Box(world, capsule, skin_width, max_slope_angle, input.move * speed * dt, up * dt)
     if box.dx and box.dy < 0:
         box.descend(slope_ray_length)
@@ -44,7 +51,8 @@ def controller(
         box.meet_a_steeper_slope()
 
     velocity = box.dx / dt, 0.0 if box.below or box.above else up
-    return state._replace(position=state.position + (box.dx, box.dy), velocity=velocity, grounded=box.below)
+    position = capsule.position + (box.dx, box.dy)
+    return state._replace(position=position, velocity=velocity, grounded=box.below, memory=box.floor)
 
 
 class Box:
@@ -57,6 +65,7 @@ class Box:
         self.soles = capsule.position + (0, skin)
         self.half, self.height = capsule.width / 2 - skin, capsule.height - 2 * skin
         self.below = self.above = self.descending = False
+        self.floor = None  # The hit of the ray that found what it stands on.
         self.climbing = 0.0  # The tangent of the slope that it is going up.
 
     def descend(self, ray_length):
@@ -70,6 +79,7 @@ class Box:
             self.dx = self.side * stride * math.cos(angle)
             self.dy -= stride * math.sin(angle) + max(gap, 0.0)
             self.below = self.descending = True
+            self.floor = hit
 
     def collide_sideways(self, count):
         for index in range(count):
@@ -92,6 +102,7 @@ class Box:
                 continue
             self.dy = way * (hit.distance - self.skin)
             self.below, self.above = self.below or way < 0, way > 0
+            self.floor = hit if way < 0 else self.floor
             if self.climbing and way > 0:  # Under a ceiling it gets only as far as it can rise.
                 self.dx = self.side * min(max(self.dy, 0) / self.climbing, abs(self.dx))
 
@@ -112,7 +123,7 @@ class Box:
         rest = abs(self.dx) - level
         if self.dy <= rest * math.sin(angle):  # Otherwise it is jumping clear.
             self.dx, self.dy = self.side * (level + rest * math.cos(angle)), rest * math.sin(angle)
-            self.below, self.climbing = True, math.tan(angle)
+            self.below, self.climbing, self.floor = True, math.tan(angle), hit
 
     def _stop_at(self, hit):
         self.dx = self.side * (hit.distance - self.skin)

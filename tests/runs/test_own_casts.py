@@ -25,10 +25,12 @@ from probe_studio.scene.shape import POINT
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import DOWN, UP
 from probe_studio.tracing.steps import Cast, flatten
+from tests.support import rides
 from tests.support.buggy_controllers import BUGS, FALL, FLOOR, LEDGE, PIT, RAMP, WALL, block
 from tests.support.building import scene_text
 from tests.support.own_code import loaded, played
 from tests.support.playing import hold, setup_of
+from tests.support.rides import slab
 
 
 @pytest.fixture(scope="module")
@@ -100,6 +102,14 @@ def test_the_template_with_rays_is_told_of_the_cast_that_a_switch_leaves_out(own
     causes = [cause_of(run, event) for event in events_in(run)]
     assert {(each.code, each.settings) for each in causes} == {("no-cast", ("gravity_when_grounded",))}
     assert "`vertical`" in causes[0].text
+
+
+@pytest.mark.parametrize(("dx", "dy", "end"), [(2, 3, (2, 3)), (-2, -3, (-2, -3)), (4, 0, (2.6, 0))])
+def test_the_template_with_rays_rides_a_platform_as_far_as_a_wall(own, dx, dy, end):
+    ferry = slab("ferry", -4, 4, 0, (0, 0, 0, 0), (0.1, 0, 0, 0), (1, dx, dy, 0), repeat=False)
+    scene = Scene([ferry, slab("wall", 3, 4, 9, thickness=8.9)], rides.BOX, casts="2d")
+    run = played(loaded(own, template("box_and_rays")), scene, hold(0, 70))
+    assert (run.end, events_in(run)) == (approx(end, abs=0.01), [])
 
 
 def test_the_reach_that_a_controller_gives_its_probe_is_traced_to_its_own_setting(own):
