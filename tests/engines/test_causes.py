@@ -316,3 +316,15 @@ def test_a_rigid_body_has_its_casts_and_contacts_and_no_model(tmp_path):
     assert (found.code, pixels(found, "by")) == ("cast-beside", approx(4, abs=0.1))
     assert "Floor" in stages(run, 30)["Contacts"]
     assert "Slide 1" not in stages(run, 30)
+
+
+def test_a_rigid_body_that_runs_off_a_crest_is_told_that_only_gravity_brings_it_down(tmp_path):
+    level = HILL.replace('"CharacterBody2D" parent="."]', '"RigidBody2D" parent="."]\nlock_rotation = true')
+    game = small_game(
+        tmp_path,
+        RIGID.replace("120", "300").replace("grounded", "may_jump"),
+        level + ray("Feet", (0, -4), (0, 12)),
+    )
+    run = replayed(game, (240, -50.05), (Held(frames=5), Held(-1, frames=40)))
+    found = cause(run, "lost-ground")
+    assert (found.code, found.values["descent"].tilt) == ("falls-freely", approx(26.57, abs=0.01))

@@ -95,7 +95,7 @@ def _character(player: Json, path: str, level: Level) -> Character:
     shape = "capsule" if kinds <= _ROUND and width <= height * 1.001 else "box"
     if player["is_rough"]:
         level.assume(
-            f"The player's {' and '.join(player['shapes'])} is judged as the {shape} around it, "
+            f"The player's shape ({' and '.join(player['shapes'])}) is judged as the {shape} around it, "
             "so faults that depend on its exact shape are not looked for."
         )
     centre = Vec2(*player["soles"]) - (0.0, height / 2) - player["origin"]

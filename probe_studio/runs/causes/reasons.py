@@ -94,6 +94,11 @@ REASONS: dict[str, tuple[tuple[str, ...], *tuple[str, ...]]] = {
         "{descent:descent}, " + _ONLY_GRAVITY,
         "The " + _UNREACHED,
     ),
+    "falls-freely": (
+        (),
+        "It is still rising, at {rise:speed}, and only gravity brings a rigid body down.",
+        "{descent:descent}, and only gravity brings a rigid body down.",
+    ),
     "slid-into-air": ((), "It meets the floor, and then slides on to {height:length} above it."),
     "beyond-given-reach": (
         (),

@@ -17,9 +17,10 @@ from probe_studio.engines.godot.causes.frame import (
 from probe_studio.engines.godot.causes.slides import by_model, by_velocity
 from probe_studio.engines.godot.detail import Change
 from probe_studio.engines.godot.knobs import Knob, class_setting
+from probe_studio.physics.tolerances import NOTICEABLE
 from probe_studio.runs.causes.evidence import Cause
 from probe_studio.runs.causes.reasons import UNKNOWN, Reason, reason
-from probe_studio.runs.causes.recorded import cause_from_level
+from probe_studio.runs.causes.recorded import cause_from_level, recorded_frame
 from probe_studio.runs.events import Event
 from probe_studio.runs.run import Run
 
@@ -40,12 +41,25 @@ def game_cause(run: Run, event: Event, index: int, usual: Usual) -> Cause:
             if cause := by_change(changed, kind, frame):
                 return changed.whole.placed(cause, earlier)
     cause = refused_jump(frame, usual) if kind == "jump-refused" else by_casts(frame, kind, usual)
-    cause = cause or by_velocity(frame, kind) or by_model(frame, kind)
+    cause = cause or by_velocity(frame, kind) or by_model(frame, kind) or _by_gravity(frame, event)
     if cause and cause.is_known:
         return _with_builder(frame, frame.whole.placed(cause, index))
     if by_level := cause_from_level(run, event, index):
         return _with_builder(frame, by_level)
     return frame.whole.placed(cause or frame.whole.cause(*why_no_model(frame), UNKNOWN), index)
+
+
+def _by_gravity(frame: GameFrame, event: Event) -> Cause | None:
+    """A rigid body has no snap, so it leaves any ground that falls away faster than it does."""
+    if not (frame.detail.is_rigid and event.kind == "lost-ground"):
+        return None
+    # At a crest, the slope comes beneath the body only a few frames after it has left the top.
+    flight = (recorded_frame(frame.run, event, each) for each in range(event.first, event.last + 1))
+    descent = next(filter(None, (each.descent() for each in flight)), None)
+    rise = frame.whole.trace.state.velocity.y
+    is_rising = rise * frame.run.setup.dt > NOTICEABLE
+    why = reason("falls-freely", rise=rise if is_rising else None, descent=descent)
+    return frame.whole.cause(why) if is_rising or descent else None
 
 
 def _with_builder(frame: GameFrame, cause: Cause) -> Cause:
