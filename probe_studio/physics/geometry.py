@@ -25,6 +25,7 @@ from probe_studio.physics.kernel_loader import entry_point, load_kernel
 from probe_studio.physics.moving import Platforms
 from probe_studio.physics.tolerances import ROUNDING, TOUCHING
 from probe_studio.scene.model import Collider, Floats, Ints
+from probe_studio.scene.motion import TIME_DIGITS
 from probe_studio.scene.shape import POINT, Part, Shape
 from probe_studio.scene.vector import ANGLE_SLOP, DOWN, Pair, Vec2, new_tuple, tilts
 
@@ -91,7 +92,8 @@ class Geometry:
 
     def _pose(self, faces: Floats, places: Ints) -> None:
         assert self.platforms
-        entry_point(self._kernel.pose_faces)(faces, places, *self.platforms.tables, max(self.time, 0.0))
+        time = round(max(self.time, 0.0), TIME_DIGITS)
+        entry_point(self._kernel.pose_faces)(faces, places, *self.platforms.tables, time)
 
     def at(self, time: float) -> "Geometry":
         """The level at another time. Its `colliders` are the same objects, with their points as drawn."""

@@ -17,6 +17,9 @@ from probe_studio.scene.vector import Pair, Vec2, new_tuple
 MAX_DEGREES = 1e7
 ALL_LAYERS = 2**32 - 1
 
+# A platform that jumps back must do so in one frame, whichever way the time of that frame was worked out.
+TIME_DIGITS = 12
+
 
 class MotionKey(NamedTuple):
     seconds: float
@@ -85,7 +88,7 @@ class Motion:
         """The offset and the angle at any time. The key's `seconds` is the time within the cycle."""
         keys, time = self.keys, max(time, 0.0)
         if self.repeat and (duration := keys[-1][0]):
-            time %= duration
+            time = (time if self.is_closed else round(time, TIME_DIGITS)) % duration
         after = bisect_right(keys, (time, math.inf))
         if after in (0, len(keys)):
             return keys[after and -1]._replace(seconds=time)

@@ -196,6 +196,15 @@ def test_each_fault_of_the_ferry_is_traced_to_its_line_and_cured_there(
     assert (run.end - script.start).length * 16 > 70
 
 
+def test_a_lift_that_does_not_carry_is_no_fault_on_its_way_up():
+    setup = ferry()
+    jump = Held(frames=4), Held(jump=True, frames=46), Held(frames=27)
+    scripts = standing_on(setup, "Lift", 1.7, 105), standing_on(setup, "Lift", 2.425)._replace(inputs=jump)
+    runs = list(setup.controller.runner.run(setup, scripts))
+    assert [each for run in runs for each in events_in(run) if each.last > 4] == []
+    assert runs[0].frames["depth"][5:].max() * 16 > 0.1
+
+
 def test_a_check_of_a_ride_fails_until_the_games_file_is_mended(tmp_path, capsys):
     level, saved = copied_game("ferry", tmp_path) / "level.tscn", tmp_path / "level.json"
     assert main(["import", str(level), "--godot", "-o", str(saved)]) == 0

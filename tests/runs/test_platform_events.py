@@ -13,6 +13,7 @@ from probe_studio.runs.events import events_in
 from probe_studio.runs.frames import Channel
 from probe_studio.runs.measure import measured_run
 from probe_studio.runs.recording import Recording
+from probe_studio.runs.terrain.pinches import pinch_at
 from probe_studio.scene.motion import Motion
 from tests.support.building import solid
 from tests.support.engines import BALL, BOX
@@ -272,3 +273,30 @@ def test_a_run_goes_on_after_the_platform_that_it_rode_is_deleted(has_another):
     assert later.end.y == approx(-3)
     assert not later.frames["platform"].any()
     assert all(cause_of(later, each).text for each in events_in(later))
+
+
+@pytest.mark.parametrize("controller", ["swept", "godot4"])
+def test_a_wall_that_scrapes_flat_soles_off_the_end_of_a_ferry_does_not_pinch_them(controller):
+    level = [slab("ferry", -1, 1, 0, *there_and_back(8, 0, 4)), slab("wall", 2, 12, 5, thickness=8)]
+    run = ridden(rider(controller, level), (0.7, 0), hold(0, 70))
+    assert run.end.x == approx(2 - BOX.width / 2, abs=0.01)
+    assert not any(pinch_at(run, index) for index in range(1, 70))
+
+
+def test_a_lift_that_takes_round_feet_up_from_a_floor_may_be_in_them_by_a_fraction_of_its_step():
+    level = [slab("floor", -9, 9, 0, thickness=5), slab("lift", -1, 1, -2, *there_and_back(0, 4, 4 / 9))]
+    run = ridden(rider("godot4", level, BALL), (0, 0), hold(0, 25))
+    assert 0.005 < run.frames["depth"].max() < 9 / 60 / 4
+    assert kinds(run) == set()
+
+
+def test_a_lift_that_jumps_back_to_its_start_has_gone():
+    level = [slab("lift", -1, 1, 0, (0, 0, 0, 0), (1, 0, 4, 0)), slab("floor", -9, 9, -4)]
+    run = ridden(rider("rigidbody", level), (0, 0), hold(0, 90))
+    assert (run.frames["gap"].max() > 3, kinds(run)) == (True, set())
+
+
+def test_a_lift_that_jumps_back_just_on_a_frame_does_so_once():
+    lift = slab("lift", -1, 1, 0, (0, 0, 0, 0), (1 / 3, 0, -3, 0))
+    run = ridden(rider("swept", [lift]), (0, 0), hold(0, 130))
+    assert (run.frames["grounded"].all(), kinds(run)) == (True, set())

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from probe_studio.physics.sweep import overlapped_by
 from probe_studio.physics.tolerances import NOTICEABLE
 from probe_studio.runs.cleaning import split_into_steps
 from probe_studio.runs.events import grounding, hanging, horizontal, vertical, walls
@@ -16,13 +17,15 @@ from probe_studio.runs.events.jumps import jumping_frames
 from probe_studio.runs.events.lurches import lurching
 from probe_studio.runs.events.passing import passing_through
 from probe_studio.runs.events.refusals import refused_jumps
-from probe_studio.runs.frames import Channel, has
-from probe_studio.runs.measure import SLOP, radius_for_events
+from probe_studio.runs.frames import Channel, has, position_at
+from probe_studio.runs.measure import ASSUMED_REACH, SLOP, radius_for_events
 from probe_studio.runs.riding import are_on_turning
 from probe_studio.runs.run import Run
 from probe_studio.runs.spans import Flags, spans, within
+from probe_studio.runs.terrain import moved_in_frame
 
 _OVERLAP = NOTICEABLE / 2
+_LEFT_INSIDE = 0.25  # Of a platform's step in one frame.
 # The box around a body meets ground that the body does not, and misses where the body is held.
 _OF_EXACT_SHAPE = "overlap", "crushed", "passes-through", "stuck", "snap", "false-air", "false-ground"
 _OF_OWN_FLAG = "flicker", "false-air", "false-ground"
@@ -111,5 +114,12 @@ def _overlapping(run: Run) -> Flags:
     frames, setup = run.frames, run.setup
     exact = has(frames, Channel.GEOMETRY) & setup.controller.has_exact_collisions
     allowed = np.where(exact, _OVERLAP, max(SLOP * radius_for_events(setup.scene.capsule), _OVERLAP))
-    inside: Flags = frames["depth"] - 2 * frames["rounding"] > allowed
+    depths = frames["depth"] - 2 * frames["rounding"]
+    inside: Flags = depths > allowed
+    # Godot pushes a body only most of the way out of a platform, and what is left cannot be seen.
+    is_slight = frames["by_platform"] & (depths <= ASSUMED_REACH * radius_for_events(setup.scene.capsule))
+    for index in np.flatnonzero(inside & is_slight & setup.controller.uses_move_and_slide).tolist():
+        posed, body = run.setup_at(index), setup.scene.capsule.at(position_at(frames, index))
+        steps = (moved_in_frame(posed, each, body.feet) for each in overlapped_by(posed.world.geometry, body))
+        inside[index] = not any(depths[index] <= _LEFT_INSIDE * each.length for each in steps)
     return inside

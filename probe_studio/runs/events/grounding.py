@@ -69,6 +69,8 @@ def _goes_away(run: Run, hits: list[Hit | None], earliest: int, first: int, last
         moved_in_frame(setup, floor := setup.scene.colliders[platform - 1], under.point)
     ):
         return False
+    if floor.has_restarted(setup.world.geometry.time, setup.dt):
+        return True
     end = min(last + 1, len(run.frames) - 1)
     landing = beneath(run.setup_at(end), position_at(run.frames, end), float(run.frames["depth"][end]))
     return (
@@ -210,6 +212,13 @@ def false_ground(run: Run, inside: Flags) -> Flags:
         # A floor that tips a body past its steepest angle may hold it for a moment longer.
         motion = (ridden := frames["platform"][first]) and run.setup.scene.colliders[ridden - 1].motion
         is_tipped = motion and motion.turns and (gaps[first : last + 1] <= ASSUMED_REACH * radius).all()
-        if late or is_tipped or (passing and (gaps[first : last + 1] <= _LONG_REACH * radius).all()):
+        # A rising floor makes up so small a gap within a frame.
+        is_met = (gaps[first : last + 1] <= frames["carry"][first : last + 1, 1].clip(max=radius / 2)).all()
+        if (
+            late
+            or is_tipped
+            or is_met
+            or (passing and (gaps[first : last + 1] <= _LONG_REACH * radius).all())
+        ):
             wrong[first : last + 1] = False
     return wrong & ~inside
