@@ -4,6 +4,7 @@ Every `extra` holds the keys of the file that this version does not know, so tha
 """
 
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -38,6 +39,7 @@ CAST_RULES = ("3d", "2d")
 ANY_EVENT = "any"  # In a check's `never`, this stands for every kind, and for those of later releases too.
 PENDING_PARTS = ("controller_settings", "probe_settings", "player", "capsule", "ground_check", "level")
 _LONGEST_QUOTED = 60  # Characters.
+_QUADRANT = re.compile(r" quadrant \(-?\d+, -?\d+\)( #\d+)?$")  # Godot's editor shows no such thing.
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,9 +90,8 @@ class Collider:
     @property
     def quoted(self) -> str:
         """The name as a sentence shows it: on one line, and never so long that it hides the rest."""
-        name = one_line(
-            self.name if len(self.name) <= _LONGEST_QUOTED else f"{self.name[:24]}…{self.name[-35:]}"
-        )
+        name = _QUADRANT.sub("", self.name)
+        name = one_line(name if len(name) <= _LONGEST_QUOTED else f"{name[:24]}…{name[-35:]}")
         return f"'{name}'" if name.strip() else "an unnamed collider"
 
     def with_points(self, points: Floats) -> "Collider":

@@ -34,7 +34,7 @@ class Cell(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class TileGrid:
     name: str
-    node: str  # A running game names its colliders after the node, which may hold several layers.
+    node: str  # Merged colliders may be named after this, which stands for several layers or rooms.
     is_solid: bool
     cells: Ints  # The column and the row of each tile, from left to right in the world.
     xs: Floats  # The tiles' centres.
@@ -70,9 +70,11 @@ def cell_at(grids: Grids, point: Vec2) -> Cell | None:
 def cell_touched(grids: Grids, collider: str, contact: Vec2, inwards: Vec2) -> Cell | None:
     """A contact often lies on the line between two cells, so `inwards` says on which side the solid is."""
     name = layer_of(grids, collider)
-    own = [grid for grid in grids if grid.name == name]
+    shared = [grid for grid in grids if grid.node == name]
+    own = (
+        [grid for grid in grids if grid.name == name] or [grid for grid in shared if grid.is_solid] or shared
+    )
     found = [
-        grid.nearest(contact + inwards * (_NUDGE * float(np.hypot(*grid.axes[0]))), _FURTHEST)
-        for grid in own or [grid for grid in grids if grid.node == name and grid.is_solid]
+        grid.nearest(contact + inwards * (_NUDGE * float(np.hypot(*grid.axes[0]))), _FURTHEST) for grid in own
     ]
     return min(filter(None, found), default=(0.0, None))[1]

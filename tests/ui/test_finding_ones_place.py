@@ -22,7 +22,6 @@ from probe_studio.scene.writing import write_scene
 from probe_studio.ui.painting.layers import listed_layers
 from tests.support.building import line
 from tests.support.godot_levels import block, godot
-from tests.support.seeing import pixels_in
 from tests.support.tile_art import tiled_level
 
 LONG = Scene([line("floor", (0, 0), (200, 0))], Capsule((5, 0)))
@@ -124,9 +123,15 @@ def test_the_trail_is_the_ground_that_was_walked_and_the_platform_that_was_ridde
     user.choose("Audit")
     user.qtbot.waitUntil(lambda: user.studio.view.trail is not None, timeout=60_000)
     assert "walked" in listed(user)
-    assert pixels_in(user, "walked") > 1000
+
+    def blueness():
+        x, y = user.studio.camera.screen_from_world((2.5, 0))
+        colour = user.canvas.grab().toImage().pixelColor(round(x), round(y) - 3)
+        return colour.blue() - colour.red()
+
+    assert blueness() > 60
     user.studio.show_findings(user.studio.view.marks, stale=True, trail=trail)
-    assert pixels_in(user, "walked") < 100  # A few of other figures have a colour that is near it.
+    assert blueness() < 30
 
 
 @pytest.mark.parametrize("drop", [1.0, 2.5])

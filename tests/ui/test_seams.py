@@ -4,7 +4,7 @@ import shapely
 from pytest import approx
 
 from probe_studio import Collider, Scene, World
-from probe_studio.ui.painting.seams import buried_among_specks, without_seams
+from probe_studio.ui.painting.seams import buried_among_specks, buried_in_others, without_seams
 
 
 def split(polygons, one_way=False):
@@ -28,6 +28,18 @@ def test_what_stays_bold_is_the_outline_of_the_touching_solids(turn):
 def test_a_one_way_top_under_another_tile_is_no_seam():
     _, seams = split([shapely.box(x, y, x + 1, y + 1) for x in (0, 1) for y in (0, 1)], one_way=True)
     assert seams.equals(shapely.LineString([(1, 0), (1, 2)]))
+
+
+def test_the_cut_between_two_convex_pieces_of_a_one_way_solid_is_a_seam():
+    halves = [shapely.Polygon(each) for each in ([(0, 0), (3, 0), (3, 1)], [(0, 0), (3, 1), (0, 1)])]
+    assert split(halves, one_way=True)[1].equals(shapely.LineString([(0, 0), (3, 1)]))
+
+
+def test_only_the_faces_that_lie_wholly_inside_another_solid_are_buried():
+    boxes = shapely.box(0, 0, 9, 3), shapely.box(2, 1, 4, 5)
+    geometry = World(Scene([Collider("", each.exterior.coords[:-1], True) for each in boxes])).geometry
+    ends = np.hstack([geometry.faces.a, geometry.faces.b])
+    assert ends[buried_in_others(geometry, geometry.faces, ends)].tolist() == [[2, 1, 4, 1]]
 
 
 def test_from_afar_no_speck_is_left_inside_a_block_of_tiles():

@@ -18,7 +18,8 @@ def read(path: Path, art: LevelArt) -> None:
             size, origin = boxes.grid, room.corner + boxes.offset
             name, corners = prefix_of(room, rooms) + boxes.kind.layer, boxes.bounds[:, :2]
             cells, is_solid = (corners // size).astype(np.int64), boxes.kind.type == "IntGrid"
-            art.add_grid(name, cells, corners + size / 2 + origin, np.eye(2) * size, is_solid=is_solid)
+            centres = corners + size / 2 + origin
+            art.add_grid(name, cells, centres, np.eye(2) * size, is_solid=is_solid, node=boxes.kind.layer)
         for boxes in {each.kind.layer: each for each in room.boxes[::-1]}.values():
             for image, region, flips, opacity, centres in drawn_tiles(boxes):
                 axes = np.diag([-1.0 if flips & bit else 1.0 for bit in (1, 2)])

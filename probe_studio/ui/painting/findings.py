@@ -52,8 +52,13 @@ def paint_trail(sketch: Sketch, picture: Picture, *, moving: bool) -> None:
         faces, lines, _ = without_seams(faces, ends)
         lines = lines[~faces.solid | (faces.normals[:, 1] > np.abs(faces.normals[:, 0]))]
     screen = clipped_lines(camera.screen_from_lines(lines), camera.width, camera.height)[0]
-    # An opaque colour keeps the band even where its pieces overlap.
-    sketch.pen("walked", _TRAIL)
+    if len(screen) > _MOST_MARKED:
+        screen = without_repeats(screen, _SAME_SPOT)
+    if len(screen) and not moving:  # In a small window the legend is folded away.
+        longest = screen[np.argsort(-np.abs(screen[:, 2] - screen[:, 0]))[:3]]
+        spots = [camera.world_from_screen(each) for each in ((longest[:, :2] + longest[:, 2:]) / 2).tolist()]
+        sketch.name(spots, "walked", UP, "accent")
+    sketch.pen("accent", _TRAIL, opacity=0.55)
     with sketch.hard_edged():
         sketch.screen_lines(screen - (0, _TRAIL / 2 + 1, 0, _TRAIL / 2 + 1))
 

@@ -99,7 +99,7 @@ LAYERS = (
         "fault",
         "triangle",
     ),
-    Layer("walked", "Walked", "The ground that the audit walked, and the platforms that it rode", "walked"),
+    Layer("walked", "Walked", "The ground that the audit walked, and the platforms that it rode", "accent"),
     Layer("art", "Art", "The level's own tiles and sprites", "dim", "square"),
 )
 

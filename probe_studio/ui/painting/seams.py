@@ -5,23 +5,24 @@ from numpy.typing import NDArray
 
 from probe_studio.physics.faces import Faces
 from probe_studio.physics.geometry import Geometry
-from probe_studio.physics.tolerances import ROUNDING
+from probe_studio.physics.tolerances import NOTICEABLE, ROUNDING
 from probe_studio.scene.model import Floats, Ints
 from probe_studio.scene.shape import Part, circle
 
 _SAME_DIRECTION = 1e-4  # Radians.
 _BESIDE, _LONGEST_SPECK = 1.3, 17  # Pixels.
 _MOST_LOOKED_AT = 1000  # Lines. More would slow the frame, and are only a haze.
+_SAMPLED_AT = 0.5, 0.01, 0.99, 0.13, 0.27, 0.39, 0.61, 0.73, 0.87  # Along a face.
 _STEPS_PER_LINE = 2**40  # This number exceeds the steps of ROUNDING across the largest level.
 
 
 def without_seams(faces: Faces, ends: Floats) -> tuple[Faces, Floats, Floats]:
     """Takes faces and their lines. Gives the face and the line of each open stretch, and the seams' lines.
 
-    A one-way top is a floor even under another tile, so one-way solids share only their upright sides.
+    A one-way top is a floor even under another tile, so one-way solids share no level face.
     """
     runs = ends[:, 2:] - ends[:, :2]
-    rows = np.flatnonzero(faces.solid & ~_specks(faces, ends) & (~faces.one_way | (runs[:, 0] == 0)))
+    rows = np.flatnonzero(faces.solid & ~_specks(faces, ends) & (~faces.one_way | (runs[:, 1] != 0)))
     if len(rows) < 2:
         return faces, ends, ends[:0]
     forwards, stops, first, last = _stops_along_lines(ends[rows], faces.one_way[rows])
@@ -63,13 +64,34 @@ def buried_among_specks(geometry: Geometry, faces: Faces, ends: Floats, pixel: f
         return buried
     for side in (_BESIDE * pixel, -_BESIDE * pixel):
         beside = ends[rows, :2] + runs[rows] / 2 + runs[rows, ::-1] * (side, -side) / lengths[rows, None]
-        rows = rows[
-            ~geometry.fitting(
-                [Part(circle(ROUNDING), 0.0)], np.ascontiguousarray(beside), np.full(len(rows), -1)
-            )
-        ]
+        rows = rows[_are_in_solids(geometry, beside)]
     buried[rows] = True
     return buried
+
+
+def buried_in_others(geometry: Geometry, faces: Faces, ends: Floats) -> NDArray[np.bool_]:
+    """Where a game's solids overlap, as two layers of tiles do, a face may lie wholly inside another solid."""
+    buried = np.zeros(len(faces), bool)
+    rows = np.flatnonzero(faces.solid & (faces.a != faces.b).any(axis=1))
+    if len(rows) > _MOST_LOOKED_AT or not geometry.shown.all():
+        return buried
+    platforms = geometry.bounds[geometry.platforms.owners if geometry.platforms else []]
+    for along in _SAMPLED_AT:
+        normals = faces.normals[rows]
+        outside = ends[rows, :2] * (1 - along) + ends[rows, 2:] * along
+        outside += normals * (NOTICEABLE / np.hypot(*normals.T))[:, None]
+        # A platform covers a face only for a while.
+        passing = ((outside[:, None] >= platforms[:, :2]) & (outside[:, None] <= platforms[:, 2:])).all(
+            axis=2
+        )
+        rows = rows[_are_in_solids(geometry, outside) & ~passing.any(axis=1)]
+    buried[rows] = True
+    return buried
+
+
+def _are_in_solids(geometry: Geometry, points: Floats) -> NDArray[np.bool_]:
+    dot = [Part(circle(ROUNDING), 0.0)]
+    return ~geometry.fitting(dot, np.ascontiguousarray(points), np.full(len(points), -1))
 
 
 def _specks(faces: Faces, ends: Floats) -> NDArray[np.bool_]:

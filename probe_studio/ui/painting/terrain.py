@@ -17,7 +17,7 @@ from probe_studio.scene.vector import Vec2, tilt, tilts
 from probe_studio.ui.painting.camera import Camera
 from probe_studio.ui.painting.clipping import clipped_lines
 from probe_studio.ui.painting.picture import Picture
-from probe_studio.ui.painting.seams import buried_among_specks, without_seams
+from probe_studio.ui.painting.seams import buried_among_specks, buried_in_others, without_seams
 from probe_studio.ui.painting.sketch import Sketch
 
 _MANY_FACES = 500  # With more in view, the short ones are drawn thinly and not labelled.
@@ -84,6 +84,9 @@ def _open_faces(
     faces, ends, seams = without_seams(faces, ends)
     if (buried := buried_among_specks(geometry, faces, ends, camera.pixel)).any():
         faces, ends = faces[~buried], ends[~buried]
+    if geometry.colliders and geometry.colliders[0].imported:  # One who draws a solid needs all its faces.
+        buried = buried_in_others(geometry, faces, ends)
+        faces, ends, seams = faces[~buried], ends[~buried], np.vstack([seams, ends[buried]])
     lines, kept = clipped_lines(camera.screen_from_lines(ends), camera.width, camera.height)
     return faces[kept], lines, seams
 

@@ -123,7 +123,10 @@ class VerdictPanel(Panel):
         words = units_attached(self.explanation)
         if self.is_folded:
             details = "  ·  ".join(filter(None, self.says[1:]))
-            y = answer(_MARGIN, 8, width, self.speaker, [self.says[0], details], [False, False])
+            lines = [self.says[0], details]
+            if self.fontMetrics().horizontalAdvance(details) > width:  # The place is not to be cut.
+                lines[1:] = "  ·  ".join(filter(None, self.says[1:-1])), self.says[-1]
+            y = answer(_MARGIN, 8, width, self.speaker, lines, [False] * 3)
             y = put(_MARGIN, y + 6, width, self.heading, self.colour)
             put(_MARGIN, y + 2, width, words, "text")
             return QRect(), texts
