@@ -22,6 +22,7 @@ class Texture(NamedTuple):
     file: Path
     region: tuple[float, ...] | None = None  # Left, top, width and height. None is the whole image.
     frame: tuple[int, int, int] = (0, 1, 1)  # Its number, among so many columns and rows of the region.
+    transparent: str = ""  # A colour that stands for none, as six hex digits.
 
     def part(self, left: float, top: float, width: float, height: float) -> "Texture":
         x, y, *_ = self.region or (0.0, 0.0)

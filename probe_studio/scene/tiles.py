@@ -13,6 +13,7 @@ from probe_studio.scene.vector import Vec2
 # An import names a collider of tiles after its layer, and adds these to tell it from the others.
 _AFTER_LAYER = re.compile(r"( physics \d+)?( quadrant)?( \(-?\d+, -?\d+\))?( at velocity [^#]*)?( #\d+)?$")
 _FURTHEST = 4.0  # Cells. A large tile's shape reaches beyond its own cell.
+_LONGEST_SHOWN = 40  # Characters.
 _NUDGE = 0.01  # Cells.
 
 
@@ -28,7 +29,7 @@ class Cell(NamedTuple):
     @property
     def short_text(self) -> str:
         """Without the nodes above the layer."""
-        return self._replace(layer=self.layer.rpartition("/")[2]).text
+        return self._replace(layer=self.layer.rpartition("/")[2][:_LONGEST_SHOWN]).text
 
 
 @dataclass(frozen=True, eq=False)

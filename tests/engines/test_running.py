@@ -6,7 +6,9 @@ from pytest import approx
 
 from probe_studio.runs.causes.resimulation import resimulate
 from probe_studio.runs.scripts import STOP_INTERVAL, Region, Stall, StopRule
+from probe_studio.runs.timeline import TimelineRun
 from probe_studio.scene.player import Held, Input
+from probe_studio.ui.jobs.shown_runs import shown_run
 from tests.support.games import GAMES, LEVEL, PLAYER_SCRIPT, game_setup, pixels_of, script_at, written_game
 from tests.support.installed import needs_godot
 
@@ -66,6 +68,35 @@ def test_a_changed_value_that_builds_the_ground_is_measured_against_that_ground(
     run = run_of(setup, script_at(setup, (200, -0.05), Held(1, frames=60)))
     assert pixels_of(run)[-1, 0] > 350
     assert run.frames["depth"].max() * setup.scene.units.pixels_per_metre < 0.1
+
+
+def test_the_window_is_given_the_ground_that_a_changed_value_has_built():
+    setup = game_setup(GAMES / "plank-bridge/level.tscn", **{"Level.plank_thickness": 8.0})
+    recording = setup.controller.runner.record(setup, script_at(setup, (200, -0.05), Held(frames=5)))
+    list(recording.play_script())
+    timeline = TimelineRun()
+    timeline.set_run(recording.run)
+    frame = shown_run(timeline, 4, lambda: setup, growing=False).frame
+    planks = [each for each in frame.world.geometry.colliders if each.name.startswith("Plank")]
+    assert [each.points[:, 1].max() for each in planks] == [0.0] * 5
+    assert frame.trace() is not None
+
+
+def test_the_scene_records_where_a_script_has_put_a_level_of_tiles(tmp_path):
+    loader = """extends Node2D
+func _ready() -> void:
+	var part: Node2D = load("res://part.tscn").instantiate()
+	part.position = Vector2(64, -32)
+	add_child(part)
+"""
+    part = '[gd_scene format=3]\n[node name="Part" type="Node2D"]\n'
+    part += '[node name="Tiles" type="TileMapLayer" parent="."]\n'
+    level = LEVEL.replace("[sub_", '[ext_resource type="Script" path="res://loader.gd" id="l"]\n[sub_')
+    level = level.replace('type="Node2D"]', 'type="Node2D"]\nscript = ExtResource("l")')
+    scene = game_setup(written_game(tmp_path, level_tscn=level, loader_gd=loader, part_tscn=part)).scene
+    assert scene.source["game"]["scenes"][1:] == [
+        {"file": "res://part.tscn", "node": "Level/Part", "at": [1, 0, 0, 1, 64, -32]}
+    ]
 
 
 def test_a_death_ends_a_replay_but_no_walk_and_spoils_no_later_run():

@@ -100,6 +100,12 @@ def test_a_tiled_layer_may_be_offset_or_hidden(tmp_path):
     assert not read(tiled_level(tmp_path, ["#"], visible=False)).sprites
 
 
+def test_a_tilesets_transparent_colour_is_not_drawn(tmp_path):
+    level = tiled_level(tmp_path, ["#"])
+    level.write_text(level.read_text().replace('"margin"', '"transparentcolor": "#00ff00", "margin"'))
+    assert quarters(read(level), (8, 8)) == "R.BY"
+
+
 def test_a_scene_that_the_running_game_loaded_is_where_the_game_put_it(tmp_path):
     godot4_level(tmp_path, [(0, 0, 0)])
     loaded = [{"file": "res://level.tscn", "node": "Main/World", "at": [1, 0, 0, 1, 320, 0]}]
@@ -108,12 +114,12 @@ def test_a_scene_that_the_running_game_loaded_is_where_the_game_put_it(tmp_path)
     assert [each.name for each in art.grids] == ["World/Ground"]
 
 
-@pytest.mark.parametrize("scale", [4.0, 16.0, 256.0])
+@pytest.mark.parametrize("scale", [16.0, 24.0, 256.0])
 def test_a_large_level_is_in_its_place_from_afar_and_from_near(tmp_path, scale):
     cells = [(x, y, 0) for x in range(80) for y in range(50)]
     art = read(godot4_level(tmp_path, cells))
     assert art_from(art.sprites).whole
-    assert quarters(art, (79 * 16 + 8, 49 * 16 + 8), scale=scale).count(".") < 4 or scale < 16
+    assert quarters(art, (79 * 16 + 8, 49 * 16 + 8), scale=scale) == "RGBY"
     assert quarters(art, (81 * 16, 49 * 16 + 8), scale=scale) == "...."
 
 

@@ -44,4 +44,4 @@ def _texture_of(tile: Tile) -> Texture | None:
         return None
     row, column = divmod(tile.number, sheet.columns) if sheet.columns else (0, 0)
     left, top = np.add(tile.size, sheet.spacing) * (column, row) + sheet.corner
-    return Texture(sheet.file, (float(left), float(top), *tile.size))
+    return Texture(sheet.file, (float(left), float(top), *tile.size), transparent=sheet.transparent)

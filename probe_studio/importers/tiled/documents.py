@@ -87,7 +87,7 @@ def _as_json(element: Element) -> dict[str, Any]:
             values |= _data(child)
         elif child.tag == "image":
             values |= {"imagewidth": child.get("width"), "imageheight": child.get("height")}
-            values["image"] = child.get("source")
+            values |= {"image": child.get("source"), "transparentcolor": child.get("trans")}
         elif child.tag in ("polygon", "polyline"):
             values[child.tag] = [pair.split(",") for pair in child.get("points", "").split()]
         elif child.tag in ("ellipse", "capsule", "point", "text"):

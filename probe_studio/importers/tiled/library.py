@@ -173,7 +173,8 @@ def _sheet(part: Fields, folder: Path, tile_width: int = 0) -> Sheet | None:
                 return Sheet(file, Vec2(part.number("x"), part.number("y")))
             margin, spacing = part.whole("margin", 0, 0), part.whole("spacing", 0, 0)
             fitting = (part.whole("imagewidth") - margin + spacing) // (tile_width + spacing)
-            return Sheet(file, Vec2(margin, margin), spacing, max(part.whole("columns") or fitting, 1))
+            columns, transparent = max(part.whole("columns") or fitting, 1), part.text("transparentcolor")
+            return Sheet(file, Vec2(margin, margin), spacing, columns, transparent.removeprefix("#"))
     return None
 
 

@@ -28,6 +28,7 @@ class Sheet(NamedTuple):
     corner: Vec2  # Of the first tile.
     spacing: float = 0.0
     columns: int = 0  # The image of a single tile has none.
+    transparent: str = ""
 
 
 class Tile(NamedTuple):

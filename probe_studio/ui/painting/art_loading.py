@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QRect
-from PySide6.QtGui import QImage
+from PySide6.QtGui import QColor, QImage
 
 from probe_studio.importers.art import Sprite, Texture, art_of
 from probe_studio.scene.model import Floats, Scene
@@ -45,7 +45,10 @@ def art_from(sprites: Sequence[Sprite]) -> Art | None:
         if not (0 <= left < image.width() and 0 <= top < image.height() and min(width, height) >= 1):
             return None
         size = min(width, image.width()), min(height, image.height())
-        return _pixels_in(image.copy(QRect(*map(round, (left, top, *size)))))
+        pixels = _pixels_in(image.copy(QRect(*map(round, (left, top, *size)))))
+        if texture.transparent:
+            pixels[pixels == QColor(f"#{texture.transparent}").rgba()] = 0
+        return pixels
 
     placed = []
     for texture, axes, places, pivot, opacity in sprites:

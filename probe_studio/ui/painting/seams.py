@@ -70,7 +70,7 @@ def buried_among_specks(geometry: Geometry, faces: Faces, ends: Floats, pixel: f
 
 
 def buried_in_others(geometry: Geometry, faces: Faces, ends: Floats) -> NDArray[np.bool_]:
-    """Where a game's solids overlap, as two layers of tiles do, a face may lie wholly inside another solid."""
+    """Where solids overlap, as two layers of tiles do, a face may lie wholly inside another solid."""
     buried = np.zeros(len(faces), bool)
     rows = np.flatnonzero(faces.solid & (faces.a != faces.b).any(axis=1))
     if len(rows) > _MOST_LOOKED_AT or not geometry.shown.all():
