@@ -84,7 +84,7 @@ def buried_in_others(geometry: Geometry, faces: Faces, ends: Floats) -> NDArray[
         passing = ((outside[:, None] >= platforms[:, :2]) & (outside[:, None] <= platforms[:, 2:])).all(
             axis=2
         )
-        rows = rows[_are_in_solids(geometry, outside) & ~passing.any(axis=1)]
+        rows = rows[_are_in_solids(geometry, outside) & (np.count_nonzero(passing, axis=1) == 0)]
     buried[rows] = True
     return buried
 
