@@ -9,7 +9,7 @@ import numpy as np
 from probe_studio.physics.faces import Contact, Faces
 from probe_studio.physics.geometry import Geometry
 from probe_studio.physics.hit import Hit
-from probe_studio.physics.tolerances import NOTICEABLE, ROUNDING, TOUCHING
+from probe_studio.physics.tolerances import CONTACT_SLOP, NOTICEABLE, ROUNDING, TOUCHING
 from probe_studio.physics.vertical_queries import rest_heights
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.model import Floats
@@ -134,10 +134,12 @@ def _faces_beneath(geometry: Geometry, feet: Vec2, shape: Shape) -> Iterator[tup
     """
     width, up = shape.extent
     slop = min(_ONE_WAY_SLOP, min(width, up) / 10)
+    # Feet that are flush with the side of a tower would otherwise meet every floor of it, and rest on none.
+    left, right = feet.x - width + CONTACT_SLOP, feet.x + width - CONTACT_SLOP
     depth, highest = up / 2, math.inf
     while highest > -math.inf:
         lowest = feet.y - depth if feet.y - depth > geometry.bottom else -math.inf
-        faces = geometry.faces_near((feet.x - width, lowest - up - ROUNDING), (feet.x + width, feet.y))
+        faces = geometry.faces_near((left, lowest - up - ROUNDING), (right, feet.y))
         heights = rest_heights(faces, shape, feet, slop)
         if highest < math.inf:
             heights[heights > highest] = -math.inf
