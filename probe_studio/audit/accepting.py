@@ -79,11 +79,19 @@ def _matches(audit: Audit, accepted: Acceptances) -> Iterator[tuple[int, set[int
     along = np.array([point[:] for each in accepted for point in each.along])
     shapes = _lines(along, np.repeat(np.arange(len(accepted)), [len(each.along) for each in accepted]))
     positions, owners = stacked_positions(audit.findings)
-    points = np.asarray(shapely.points(positions))
-    spots, near = shapely.STRtree(shapes).query(points, "dwithin", reaches.max())
-    close = shapely.dwithin(shapes[near], points[spots], reaches[near])
-    close &= kinds_of(accepted)[near] == kinds_of(audit.findings)[owners[spots]]
-    close &= np.array([each.probe in ("", audit.name) for each in accepted])[near]
+    boxes = shapely.bounds(shapes) + np.outer(reaches, (-1, -1, 1, 1))
+    tree = shapely.STRtree(np.asarray(shapely.box(*boxes.T)))
+    kinds, own_kinds = kinds_of(audit.findings), kinds_of(accepted)
+    own_kinds[[each.probe not in ("", audit.name) for each in accepted]] = None
+    # Making points takes most of the time, so a finding gets them only if its box meets one of its kind.
+    firsts = np.flatnonzero(np.diff(owners, prepend=-1))
+    corners = np.hstack([pick.reduceat(positions, firsts) for pick in (np.minimum, np.maximum)])
+    met, near = tree.query(shapely.box(*corners.T))
+    asked = np.isin(owners, met[own_kinds[near] == kinds[met]])
+    points, owners = np.asarray(shapely.points(positions[asked])), owners[asked]
+    spots, near = tree.query(points)
+    close = own_kinds[near] == kinds[owners[spots]]
+    close[close] = shapely.dwithin(shapes[near[close]], points[spots[close]], reaches[near[close]])
     uncovered = set(np.delete(owners, spots[close]).tolist())
     beside = defaultdict[int, set[int]](set)
     for number, index in zip(owners[spots[close]].tolist(), near[close].tolist(), strict=True):

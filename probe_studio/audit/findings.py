@@ -113,8 +113,7 @@ def worst_first(findings: Sequence[Finding]) -> list[Finding]:
 
 
 def diff_findings(before: Sequence[Finding], after: Sequence[Finding], step: float) -> FindingsDiff:
-    reach = _SAME_FAULT * step
-    remains, was_there = _shared(before, after, reach), _shared(after, before, reach)
+    remains, was_there = _shared(before, after, _SAME_FAULT * step)
     return FindingsDiff(
         [finding for finding, shared in zip(before, remains, strict=True) if not shared],
         [
@@ -135,14 +134,17 @@ def kinds_of(faults: Sequence[Finding | Acceptance]) -> NDArray[np.object_]:
     return np.array([each.kind for each in faults], object)
 
 
-def _shared(findings: Sequence[Finding], others: Sequence[Finding], reach: float) -> Ints:
-    """For each finding, at how many of its positions is one of `others` of its kind too?"""
+def _shared(findings: Sequence[Finding], others: Sequence[Finding], reach: float) -> tuple[Ints, Ints]:
+    """For each finding of both lists, at how many of its positions does the other have one of its kind?"""
     import shapely
 
     if not (findings and others):
-        return np.zeros(len(findings), np.int64)
+        return np.zeros(len(findings), np.int64), np.zeros(len(others), np.int64)
     (positions, owners), (other_positions, other_owners) = map(stacked_positions, (findings, others))
     tree = shapely.STRtree(np.asarray(shapely.points(other_positions)))
     spots, near = tree.query(shapely.points(positions), "dwithin", reach)
     alike = kinds_of(findings)[owners[spots]] == kinds_of(others)[other_owners[near]]
-    return np.bincount(owners[np.unique(spots[alike])], minlength=len(findings))
+    return (
+        np.bincount(owners[np.unique(spots[alike])], minlength=len(findings)),
+        np.bincount(other_owners[np.unique(near[alike])], minlength=len(others)),
+    )

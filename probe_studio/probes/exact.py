@@ -4,13 +4,11 @@ from probe_studio.physics.certainty import judged_support
 from probe_studio.physics.support import Spot, find_support, ground_in_sight
 from probe_studio.physics.sweep import narrowed
 from probe_studio.physics.tolerances import NOTICEABLE, ROUNDING
-from probe_studio.physics.world import World
 from probe_studio.probes import verdicts
 from probe_studio.probes.ground import Ground
-from probe_studio.probes.probe import Probe, ProbeRun, run_probe
+from probe_studio.probes.probe import Probe
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.shape import POINT
-from probe_studio.scene.units import METRES, Units
 from probe_studio.tracing.tracer import Tracer
 
 SPOT_WORDS: dict[Spot, str] = {
@@ -61,7 +59,3 @@ def exact(world: Tracer, capsule: Capsule, reach: float) -> Ground:
 PROBE = Probe(
     "exact", "Reads the geometry itself; the yardstick", exact, title="Exact geometry", is_exact=True
 )
-
-
-def run_exact(world: World, capsule: Capsule, reach: float, units: Units = METRES) -> ProbeRun:
-    return run_probe(PROBE, world, capsule, {"reach": reach}, units)

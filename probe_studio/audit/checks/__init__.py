@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 from probe_studio.audit.basis import Basis, pose_basis, run_basis
@@ -10,6 +11,7 @@ from probe_studio.audit.checks.validity import missed_stand, pose_problem, run_p
 from probe_studio.audit.judge import NORMAL_TOLERANCE
 from probe_studio.audit.walking.game_check import is_of_the_flag
 from probe_studio.audit.walking.occurrences import faults_among
+from probe_studio.common.caching import memoize_by_identity
 from probe_studio.common.errors import UserError
 from probe_studio.common.json_values import shown
 from probe_studio.controllers.catalogue import controller_named
@@ -142,6 +144,7 @@ def run_checks(
     Poses come first. The runs of each setup then go to the runner as one batch.
     """
     batches = defaultdict[tuple[int, int, float | None], dict[int, ProbeRun]](dict)
+    basis_for = memoize_by_identity(partial(pose_basis, scene))
     for index, (check, probe, controller) in enumerate(cases):
         settings = probe.settings_in(scene) | ({} if check.reach is None else {"reach": check.reach})
         words_in = scene.units if probe.works_in_pixels else units or scene.units
@@ -155,17 +158,15 @@ def run_checks(
         elif check.inputs:
             batches[id(probe), id(controller), check.reach][index] = probed
         else:
-            yield (
-                index,
-                _result_of_posing(scene, world, check, probed)._replace(basis=pose_basis(scene, probe)),
-            )
+            yield index, _result_of_posing(scene, world, check, probed)._replace(basis=basis_for(probe))
     for batch in batches.values():
         (_, probe, controller), settings = cases[min(batch)], dict(batch[min(batch)].settings)
         setup = Setup(replace(scene, probe_settings={probe.name: settings}), world, probe, controller)
         scripts = [script_of_check(cases[index].check) for index in batch]
+        basis = None
         for (index, probed), run in zip(batch.items(), runner_of(setup).replay(setup, scripts), strict=True):
-            result = _result_of_playing(cases[index].check, probed, run)
-            yield index, result._replace(basis=run_basis(setup))
+            basis = basis or run_basis(setup)  # A game names its engine only once it has run.
+            yield index, _result_of_playing(cases[index].check, probed, run)._replace(basis=basis)
 
 
 def results_of(

@@ -11,19 +11,19 @@ import numpy as np
 
 from probe_studio.audit.checks.validity import clearance_of, standing_frames
 from probe_studio.audit.findings import Finding
-from probe_studio.audit.judge import DISTANCE_TOLERANCE, find_truth
+from probe_studio.audit.judge import DISTANCE_TOLERANCE
 from probe_studio.audit.result import Audit
 from probe_studio.audit.walking.gait import SETTLE
 from probe_studio.audit.walking.occurrences import faults_among, positions_during
 from probe_studio.controllers.controller import Controller
 from probe_studio.controllers.step import Setup
+from probe_studio.physics.certainty import judged_support
 from probe_studio.physics.resting import rest_near
 from probe_studio.physics.sweep import sweep_body
 from probe_studio.physics.tolerances import NOTICEABLE
 from probe_studio.physics.world import World, updated_world
-from probe_studio.probes.catalogue import run_in_scene
-from probe_studio.probes.exact import run_exact
-from probe_studio.probes.probe import REACH, Probe, ProbeRun
+from probe_studio.probes.exact import PROBE as EXACT
+from probe_studio.probes.probe import REACH, Probe, ProbeRun, run_on
 from probe_studio.runs.events import Event, events_in
 from probe_studio.runs.frames import Frames, inputs_of, position_at, strides
 from probe_studio.runs.measure import radius_for_events
@@ -34,6 +34,7 @@ from probe_studio.scene.model import ANY_EVENT, GAME_CONTROLLER, Check, Floats, 
 from probe_studio.scene.player import packed
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import Vec2
+from probe_studio.tracing.tracer import SilentTracer, Tracer
 
 _PINNED_DECIMALS = 6
 _AS_FAR = 0.85  # A cured body keeps to the ground, where it may be slower. It must get this share of the way.
@@ -51,8 +52,8 @@ _POSE_NAMES = {
 def pinned(world: World, run: ProbeRun, name: str = "", *, strict_ledges: bool = False) -> Check:
     """A check that expects what the geometry says, and so fails for as long as the probe is wrong there."""
     reach, capsule = run.settings["reach"], run.capsule
-    support = find_truth(world, capsule).support
-    exact = run_exact(world, capsule, reach + run.skin)
+    support = judged_support(world.geometry, capsule)
+    exact = run_on(SilentTracer(world), EXACT, capsule, EXACT.settings({"reach": reach + run.skin}))
     expect: dict[str, Any] = {"grounded": exact.ground.grounded}
     if support and support.spot == "ledge" and not (run.ground.grounded or run.error or strict_ledges):
         expect["grounded"] = False  # Either verdict is right on a ledge, so the probe's own is kept.
@@ -67,9 +68,15 @@ def pinned(world: World, run: ProbeRun, name: str = "", *, strict_ledges: bool =
             expect["normal"] = tuple(normals)
     lifted = support is not None and support.drop > run.skin + DISTANCE_TOLERANCE
     depends_on_the_reach = lifted and reach != REACH.default
-    check = Check(capsule.position, expect, name, reach=reach if depends_on_the_reach else None)
     clearance = clearance_of(world.geometry, capsule)
-    check = replace(check, clearance=clearance and _rounded(clearance), time=world.geometry.time)
+    check = Check(
+        capsule.position,
+        expect,
+        name,
+        reach=reach if depends_on_the_reach else None,
+        clearance=clearance and _rounded(clearance),
+        time=world.geometry.time,
+    )
     return pinned_with(check, run.probe)
 
 
@@ -98,8 +105,9 @@ def pinned_findings(found: Audit, findings: Sequence[Finding], now: Setup) -> li
     else:
         lift = now.probe.skin(now.scene) - found.probe.skin(scene)
         bodies = (now.scene.capsule.at(each.worst + (0.0, lift)) for each in findings)
-        world = now.world.at(0.0)
-        poses = (run_in_scene(now.scene, world, now.probe, each) for each in bodies)
+        world, settings = now.world.at(0.0), now.probe.settings_in(now.scene)
+        tracer = Tracer if now.probe.is_users else SilentTracer  # A user's probe may read its own trace.
+        poses = (run_on(tracer(world, now.scene.units), now.probe, each, settings) for each in bodies)
         checks = [pinned(world, each, strict_ledges=now.scene.strict_ledges) for each in poses]
     checks += [_pinned_verdict(each, now) for each in of_check]
     return [

@@ -26,12 +26,10 @@ def clearance_of(geometry: Geometry, body: Capsule) -> float | None:
     """From the body to the level, and negative if it is sunk. None if nothing is within its height."""
     if depth := penetration_depth(geometry, body):
         return -depth
-    gaps = [
-        max(each.gap, 0.0)
-        for shape, lift in body.parts
-        for each in geometry.contacts(shape, body.position + (0.0, lift), body.height)
-    ]
-    return min(gaps, default=None)
+    for margin in (_NEAR * body.radius, body.height):  # Most bodies rest, and few faces are that near.
+        if touched := geometry.faces_touched(body.parts, body.position, margin):
+            return max(min(gap for _, gap, *_ in touched), 0.0)
+    return None
 
 
 def pose_problem(check: Check, geometry: Geometry, body: Capsule, units: Units) -> str:
