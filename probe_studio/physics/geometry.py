@@ -80,6 +80,7 @@ class Geometry:
             places[order] = np.arange(len(order))
             self._moving_faces, self._spare = places[platforms.rows], list[tuple[_Trees, _Searches]]()
             self._pose(faces, self._moving_faces)
+            self._original = self._trees
 
     def _searchable(self, trees: _Trees) -> tuple[_Trees, _Searches]:
         kernel = self._kernel
@@ -309,7 +310,10 @@ class Geometry:
 
 
 class _Posed(Geometry):
-    """Copying a large level's faces would take longer than a frame, so a pose reuses those of a dead one."""
+    """Copying a large level's faces would take longer than a frame, so a pose reuses those of a dead one.
+
+    It is posed at its first query. A silent frame of Godot's body makes none.
+    """
 
     def __init__(self, source: Geometry, time: float) -> None:
         assert source.platforms
@@ -317,15 +321,24 @@ class _Posed(Geometry):
         self.colliders, self.bottom = source.colliders, source.bottom
         self._kernel, self._table = source._kernel, source._table
         self._moving_faces, self._spare = source._moving_faces, source._spare
+        self._original = source._original
+
+    @cached_property
+    def _search(self) -> _Searches:  # type: ignore[override]
         try:
-            self._trees, self._search = self._spare.pop()
+            self._trees, search = self._spare.pop()
         except IndexError:
-            trees = source._trees
-            self._trees, self._search = self._searchable(trees._replace(faces=trees.faces.copy()))
+            self._trees, search = self._searchable(self._original._replace(faces=self._original.faces.copy()))
         self._pose(self._trees.faces, self._moving_faces)
+        return search
+
+    @cached_property
+    def _trees(self) -> _Trees:  # type: ignore[override]
+        assert self._search  # That sets the trees too.
+        return self._trees
 
     def __del__(self) -> None:
-        if not self._spare:
+        if "_search" in vars(self) and not self._spare:
             self._spare.append((self._trees, self._search))
 
 

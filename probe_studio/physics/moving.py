@@ -30,6 +30,15 @@ class Platforms:
             np.column_stack([periods, [each.pivot for each in colliders]]),
         )
 
+    def boxes_at(self, platform: int, times: Floats) -> Floats:
+        """For each time, a (left, bottom, right, top) that holds that platform."""
+        _, keys, starts, cycles = self.tables
+        seconds, dxs, dys, _ = keys[starts[platform, 0] : starts[platform + 1, 0]].T
+        in_cycle = np.maximum(times, 0.0) % cycles[platform, 0]
+        shifts = np.array([np.interp(in_cycle, seconds, each) for each in (dxs, dys)] * 2).T
+        boxes: Floats = self.ranges[platform] - (dxs.min(), dys.min(), dxs.max(), dys.max()) + shifts
+        return boxes
+
     def ranging_over(self, low: Pair, high: Pair) -> list[int]:
         """The colliders whose ranges meet the box with these corners."""
         meets = (self._signed_ranges <= (*high, -low[0], -low[1])).all(axis=1)

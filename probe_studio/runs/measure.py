@@ -80,19 +80,22 @@ def measure(setup: Setup, frames: Frames, start: Vec2 | None = None, platform: i
 
 
 def _measure_by_platforms(setup: Setup, frames: Frames, slop: float, start: Vec2, platform: int) -> None:
-    """Measures again each frame that a platform may be near, against the level as that frame met it."""
-    capsule, near = setup.scene.capsule, are_by_platforms(setup, frames)
+    """Measures again each frame that a platform is close to, against the level as that frame met it."""
+    capsule, skins = setup.scene.capsule, np.fmax(frames["skin"], 0.0)
+    near, close = are_by_platforms(setup, frames, RESTING + slop + skins.max() + capsule.radius / 2)
     frames["unposed"] |= near & ~has(frames, Channel.LEVEL_TIME)
-    unposed, skins = frames["unposed"], np.fmax(frames["skin"], 0.0)
+    unposed = frames["unposed"]
     frames["by_platform"], frames["pushed"] = near & ~unposed, False
+    # The frame after a touch may have begun with a carry.
+    close = frames["by_platform"] & (close | delayed(close, bool(platform)))
     frames["platform"][~unposed], frames["carry"][~has(frames, Channel.CARRY)] = 0, 0.0
     # A ground check with a long reach keeps a body above its floor.
     heights = np.where(frames["grounded"], radius_for_events(capsule), RESTING + slop) + skins
     # A body in the air keeps its platform, so each frame takes that of the last one that can tell.
-    known = ~frames["by_platform"] & np.where(unposed, frames["grounded"], frames["gap"] <= heights)
-    landings = np.maximum.accumulate(np.where(known | frames["by_platform"], np.arange(len(frames)), -1))
+    known = ~close & np.where(unposed, frames["grounded"], frames["gap"] <= heights)
+    landings = np.maximum.accumulate(np.where(known | close, np.arange(len(frames)), -1))
     untold = frames["grounded"] & ~has(frames, Channel.PROBE) & has(frames, Channel.GEOMETRY)
-    for index in np.flatnonzero(frames["by_platform"]).tolist():
+    for index in np.flatnonzero(close).tolist():
         frame, body = frames[index], capsule.at(position_at(frames, index))
         posed = setup.at(float(frame["level_time"]))
         gap, depth, on_wall = measure_clearance(posed.world.geometry, body)

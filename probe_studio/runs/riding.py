@@ -16,19 +16,28 @@ from probe_studio.scene.body import Capsule
 from probe_studio.scene.model import Collider, Floats, Ints, Scene
 from probe_studio.scene.vector import ORIGIN, Vec2
 
+_SIGNS = np.array([1, 1, -1, -1])
 
-def are_by_platforms(setup: Setup, frames: Frames) -> Flags:
-    """Can a platform ever come near the body, or between it and the ground that its gap was measured to?"""
-    platforms, capsule = setup.world.geometry.platforms, setup.scene.capsule
+
+def are_by_platforms(setup: Setup, frames: Frames, touch: float) -> tuple[Flags, Flags]:
+    """Can a platform ever come near the body, or between it and the ground that its gap was measured to?
+
+    The second flags say where one is within `touch` of those, in that frame or as the setup's world has it.
+    """
+    geometry, capsule = setup.world.geometry, setup.scene.capsule
+    platforms = geometry.platforms
     assert platforms
     (xs, ys), margin = frames["position"].T, max(capsule.width, capsule.height)
-    lowest = ys - np.nan_to_num(frames["gap"], nan=np.inf) - margin
-    near = np.zeros(len(frames), bool)
-    sides = capsule.width / 2 + margin
-    ranges = platforms.ranges + (-sides, -capsule.height - margin, sides, 0.0)
-    for left, bottom, right, top in ranges[(ranges[:, 0] <= xs.max()) & (ranges[:, 2] >= xs.min())].tolist():
-        near |= (xs >= left) & (xs <= right) & (ys >= bottom) & (lowest <= top)
-    return near
+    lowest = ys - np.nan_to_num(frames["gap"], nan=np.inf)
+    # A box meets the body, or the space beneath it, if these are at least its own, signed likewise.
+    limits = np.column_stack([xs + capsule.width / 2, ys + capsule.height, capsule.width / 2 - xs, -lowest])
+    ranges, (near, close) = platforms.ranges * _SIGNS - margin, np.zeros((2, len(frames)), bool)
+    for platform in np.flatnonzero((ranges <= limits.max(axis=0)).all(axis=1)).tolist():
+        if len(some := np.flatnonzero((ranges[platform] <= limits).all(axis=1))):
+            boxes = platforms.boxes_at(platform, np.append(frames["level_time"][some], geometry.time))
+            boxes, near[some] = boxes * _SIGNS - touch, True
+            close[some] |= (boxes[:-1] <= limits[some]).all(axis=1) | (boxes[-1] <= limits[some]).all(axis=1)
+    return near, close
 
 
 def posings(setup: Setup, frames: Frames, indices: Ints) -> Iterator[tuple[Setup, Ints]]:

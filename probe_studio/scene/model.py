@@ -129,6 +129,9 @@ class Collider:
 
     def displacement(self, point: Pair, start: float, end: float) -> Vec2:
         """How far the bit of the collider that is at `point` at time `start` has moved by time `end`."""
+        if (motion := self.motion) and not motion.turns:
+            (_, x0, y0, _), (_, x1, y1, _) = motion.key_at(start), motion.key_at(end)
+            return Vec2(x1 - x0, y1 - y0)
         return self.pose_at(start).inverse.then(self.pose_at(end)).apply(point) - point
 
     def velocity_at(self, point: Pair, time: float, dt: float) -> Vec2:

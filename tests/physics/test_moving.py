@@ -56,6 +56,18 @@ def test_a_posed_world_answers_as_a_still_one_with_the_same_points(seed):
             assert names[0] == names[1]
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_platforms_box_holds_it_at_each_time_and_is_tight_unless_it_turns(seed):
+    rng, times = random.Random(seed), np.linspace(0, 9, 23)
+    colliders = [each for number in range(8) if (each := random_collider(rng, str(number))).motion]
+    platforms = ps.World(ps.Scene(colliders)).geometry.platforms
+    for number, collider in enumerate(colliders):
+        outlines = [shapely.LineString(moved_by_shapely(collider, time).points) for time in times]
+        room = (shapely.bounds(outlines) - platforms.boxes_at(number, times)) * (1, 1, -1, -1)
+        assert room.min() >= 0
+        assert collider.motion.turns or room.max() < 1e-5
+
+
 def test_the_velocity_is_the_change_since_the_frame_before():
     keys, dt = [(0, 0, 0, 0), (2, 4, 0, 0), (4, 0, 0, 0)], 0.1
     ferry = ps.Collider("ferry", SLAB, True, motion=Motion(keys))

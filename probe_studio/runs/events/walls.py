@@ -37,8 +37,8 @@ def false_wall_flag(run: Run) -> Flags:
     later = np.minimum(flagged + 1, len(frames) - 1)
     for side in (-1, 1):
         leaves = ~frames["grounded"][later] & ((steps[later, 0] * side < 0) | (frames["platform"][later] > 0))
-        behind = _walled(run, later, frames["position"][later], (side,), np.hypot(*steps[later].T) + reaches)
-        flags[flagged[leaves & behind]] = False
+        some, further = later[leaves], np.hypot(*steps[later[leaves]].T) + reaches[leaves]
+        flags[flagged[leaves][_walled(run, some, frames["position"][some], (side,), further)]] = False
     for index in np.flatnonzero(flags & frames["by_platform"]).tolist():
         carry = Vec2(*frames["carry"][index].tolist()) * bool(frames["grounded"][index])
         flags[index] = not may_have_brushed(setup, frames, index, carry)
@@ -58,7 +58,8 @@ def _walled(run: Run, indices: Ints, places: Floats, sides: tuple[int, ...], rea
     walled = np.zeros(len(indices), bool)
     for setup, some in posings(run.setup, run.frames, indices):
         for side in sides:
-            walled[some] |= walls_beside(setup, places[some], side, reaches[some])
+            if len(left := some[~walled[some]]):
+                walled[left] = walls_beside(setup, places[left], side, reaches[left])
     return walled
 
 

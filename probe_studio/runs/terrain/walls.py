@@ -44,10 +44,12 @@ def walls_beside(setup: Setup, positions: Floats, direction: int, reaches: Float
         met = cast_along(
             geometry, shape.shrunk(shrink), positions + (0.0, lift), steps + (direction * shrink, 0)
         )
-        hits = np.flatnonzero(met.owner >= 0)
-        kinds, places = np.unique(np.column_stack([met.owner, met.normal])[hits], axis=0, return_inverse=True)
-        are_walls = [_is_wall(setup, int(owner), Vec2(x, y)) for owner, x, y in kinds.tolist()]
-        walled[hits] |= np.array(are_walls, bool)[places.ravel()]
+        hits = np.flatnonzero((met.owner >= 0) & ~walled)
+        sides = list(zip(met.owner[hits].tolist(), *met.normal[hits].T.tolist(), strict=True))
+        walls = {(owner, x, y) for owner, x, y in set(sides) if _is_wall(setup, owner, Vec2(x, y))}
+        walled[hits] = [each in walls for each in sides]
+        if walled.all():
+            break
     return walled
 
 
