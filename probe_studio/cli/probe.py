@@ -42,6 +42,8 @@ def _runs(options: Namespace, world: World, scene: Scene, probe: Probe) -> list[
     )
     if options.reach is not None:
         settings["reach"] = _reach(options.reach, scene)
+        if not any(each.name == "reach" for each in probe.parameters):
+            warn(f"--reach is ignored, since the reach of {probe.name} follows from its other settings")
     runs = (run_probe(probe, world, scene.capsule.at(at), settings, units) for at in positions)
     return [checked_run(each, scene.units) for each in runs]
 

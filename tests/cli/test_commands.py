@@ -40,6 +40,12 @@ def test_probe_prints_the_floor_beneath_a_wall_as_json(scene, capsys):
     assert "85.0°, over its stand angle of 80°" in found["reason"]
 
 
+@pytest.mark.parametrize(("probe", "is_ignored"), [("ray", False), ("ground-check", True)])
+def test_a_reach_that_the_probe_cannot_take_is_said_to_be_ignored(scene, capsys, probe, is_ignored):
+    assert main(["probe", scene, "--probe", probe, "--reach", "1"]) == 0
+    assert ("--reach is ignored" in capsys.readouterr().err) == is_ignored
+
+
 def test_at_takes_a_negative_number_and_reach_decides(scene, capsys):
     main(["probe", scene, "--at", "-1.5,0.75"])
     assert "NOT GROUNDED" in capsys.readouterr().out
