@@ -34,3 +34,8 @@ def named(things: Mapping[str, T], name: str, kind: str) -> T:
 def shortened(text: str, most: int) -> str:
     """A text of more than `most` characters is cut there, and gains an ellipsis."""
     return text[:most] + "…" * (len(text) > most)
+
+
+def direction_word(vector: Sequence[float], axis: int) -> str:
+    """Which way the vector points along that axis, with y up."""
+    return (("left", "right"), ("down", "up"))[axis][vector[axis] > 0]

@@ -96,12 +96,7 @@ def move_and_slide(
         centre = x * scale, -(y + lift) * scale
     velocity = across * scale, -upwards * scale
     platform = world.geometry.moving_collider(before.platform) if before.on_floor else None
-    carries = (
-        platform
-        and platform.motion
-        and platform.motion.carries
-        and platform.motion.collision_layer & floor_layers
-    )
+    carries = platform and platform.motion and platform.motion.carries_for(floor_layers)
     carrier = before.platform if carries else None
     frame = engine.move(
         world.geometry,

@@ -67,6 +67,12 @@ def snapped_angle(degrees: float) -> float:
     return round(degrees / ANGLE_STEP) * ANGLE_STEP
 
 
+def rounded_turn(degrees: float, pointer: Pointer, snapping: Snapping) -> float:
+    """A dragged angle goes in steps while angles snap, in tenths with Ctrl, and else in whole degrees."""
+    stepped = (pointer.shift or snapping.angles) and not pointer.ctrl
+    return (snapped_angle(degrees) if stepped else round(degrees, 1 if pointer.ctrl else 0)) + 0.0
+
+
 def snap(
     pointer: Pointer,
     geometry: Geometry,

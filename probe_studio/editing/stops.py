@@ -15,6 +15,7 @@ from probe_studio.editing.posed import TIDY_DECIMALS, tidy
 from probe_studio.editing.selection import Selection, of_colliders
 from probe_studio.editing.transforms import tidy_point, with_colliders, with_settings
 from probe_studio.physics.tolerances import NOTICEABLE
+from probe_studio.scene.key_fitting import distances, interpolated
 from probe_studio.scene.model import Collider, Floats, Scene
 from probe_studio.scene.motion import Motion, MotionKey, Pose
 from probe_studio.scene.vector import ORIGIN, Vec2
@@ -77,19 +78,15 @@ def pose_of(collider: Collider, stop: Stop) -> Pose:
     return Motion((MotionKey(0.0, *stop.offset, stop.degrees),)).pose_at(0.0, collider.pivot)
 
 
-def middle_of(collider: Collider) -> Vec2:
-    return Vec2(*((collider.points.min(axis=0) + collider.points.max(axis=0)) / 2).tolist())
-
-
 def track_of(collider: Collider) -> tuple[Floats, Floats]:
     """Times through one cycle, and where the collider's middle is at each."""
     assert collider.motion
-    keys, arm = np.array(collider.motion.keys), complex(*middle_of(collider) - collider.pivot)
+    keys, arm = np.array(collider.motion.keys), complex(*collider.middle - collider.pivot)
     times = keys[:, 0]
     if arm and collider.motion.turns:
         count = min(int(np.abs(np.diff(keys[:, 3])).sum() / _ARC_STEP), _MOST_ARC_POINTS)
         times = np.union1d(times, np.linspace(times[0], times[-1], count))
-    dx, dy, degrees = (np.interp(times, keys[:, 0], column) for column in keys[:, 1:].T)
+    dx, dy, degrees = interpolated(times, keys[:, 0], keys[:, 1:]).T
     track = arm * np.exp(1j * np.radians(degrees)) + dx + 1j * dy + complex(*collider.pivot)
     return times, np.column_stack([track.real, track.imag])
 
@@ -214,10 +211,9 @@ def simplified(collider: Collider) -> tuple[tuple[MotionKey, ...], float]:
     assert collider.motion
     keys = np.array(collider.motion.keys)
     per_degree = np.radians(np.hypot(*(collider.points - collider.pivot).T).max())
-    kept = sorted({0, len(keys) - 1})
+    times, poses, kept = keys[:, 0], keys[:, 1:] * (1.0, 1.0, per_degree), sorted({0, len(keys) - 1})
     while True:
-        dx, dy, degrees = (each - np.interp(keys[:, 0], keys[kept, 0], each[kept]) for each in keys[:, 1:].T)
-        misses = np.hypot(dx, dy) + np.abs(degrees) * per_degree
+        misses = distances(poses - interpolated(times, times[kept], poses[kept]))
         if misses.max() <= NOTICEABLE or len(kept) == MOST_STOPS:
             return tuple(MotionKey(*each) for each in tidy(keys[kept]).tolist()), float(misses.max())
         kept = sorted([*kept, int(misses.argmax())])

@@ -14,10 +14,8 @@ from probe_studio.physics.sweep import overlapped_by, penetration_depth
 from probe_studio.physics.tolerances import NOTICEABLE, ROUNDING, TOUCHING
 from probe_studio.runs.frames import Channel, Frames, has, position_at
 from probe_studio.runs.riding import are_by_platforms, may_have_brushed, measure_ride, posings
-from probe_studio.runs.run import Run
-from probe_studio.runs.scripts import Script
 from probe_studio.runs.spans import Flags, delayed
-from probe_studio.runs.terrain import beneath, is_floor, is_over_slope_limit
+from probe_studio.runs.terrain import beneath, is_floor, is_over_slope_limit, limits_slopes
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.model import Ints
 from probe_studio.scene.vector import ANGLE_SLOP, Vec2, tilt, tilts
@@ -33,14 +31,6 @@ _MOST_MEASURED_SINGLY = 4000
 def radius_for_events(capsule: Capsule) -> float:
     """The length that events are measured by. A flat or a thin box is no smaller for its short side."""
     return max(capsule.radius, max(capsule.width, capsule.height) / 4) if capsule.is_box else capsule.radius
-
-
-def measured_run(
-    setup: Setup, frames: Frames, script: Script | None = None, *, fell_out: bool = False
-) -> Run:
-    """The run of frames that were recorded elsewhere. They are measured in place, since a log may be long."""
-    measure(setup, frames, script.start if script else None)
-    return Run(setup, frames, script, fell_out=fell_out)
 
 
 def measure(setup: Setup, frames: Frames, start: Vec2 | None = None, platform: int = 0) -> None:
@@ -153,7 +143,7 @@ def _measure_by_casts(setup: Setup, frames: Frames, slop: float) -> Ints:
 
 def _is_over_slope_limit(setup: Setup, drops: Drops, resting: Flags) -> Flags:
     geometry, over = setup.world.geometry, np.zeros(len(resting), bool)
-    if setup.controller.uses_player_settings and setup.scene.player.slope_limiting:
+    if limits_slopes(setup):
         owners, places = np.unique(drops.owner[resting], return_inverse=True)
         limits = np.array([geometry.colliders[owner].slope_limit for owner in owners.tolist()])
         over[resting] = tilts(drops.normal[resting]) > limits[places] + ANGLE_SLOP

@@ -126,10 +126,15 @@ def may_have_brushed(setup: Setup, frames: Frames, index: int, carry: Vec2 = ORI
 def carried(run: Run, index: int, to: int) -> Vec2:
     """Where a frame's position is by another frame, if it keeps its place on the platform that it rides."""
     frames, position = run.frames, position_at(run.frames, index)
-    if not (frames["platform"][index] and frames["by_platform"][index]):
-        return position
-    platform = run.setup.scene.colliders[int(frames["platform"][index]) - 1]
-    return position + platform.displacement(position, *frames["level_time"][[index, to]].tolist())
+    platform = run.platform_at(index) if frames["by_platform"][index] else None
+    return moved_with(run, platform, position, index, to) if platform else position
+
+
+def moved_with(run: Run, collider: Collider, point: Vec2, start: int, end: int) -> Vec2:
+    """Where the bit of a collider that is at `point` in one frame has got to by another."""
+    if not collider.motion:
+        return point
+    return point + collider.displacement(point, *run.frames["level_time"][[start, end]].tolist())
 
 
 def own_velocities(run: Run) -> Floats:

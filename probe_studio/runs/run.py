@@ -7,6 +7,8 @@ from probe_studio.controllers.controller import BodyState
 from probe_studio.controllers.step import Setup
 from probe_studio.runs.frames import Frames, inputs_of, position_at
 from probe_studio.runs.scripts import Script
+from probe_studio.scene.body import Capsule
+from probe_studio.scene.model import Collider
 from probe_studio.scene.player import PLAYER_STATES, packed
 from probe_studio.scene.vector import Vec2
 
@@ -38,6 +40,15 @@ class Run:
     def setup_at(self, index: int) -> Setup:
         """The setup, with the platforms as that frame met them."""
         return self.setup.at(float(self.frames["level_time"][index]))
+
+    def body_at(self, index: int) -> Capsule:
+        """The scene's body, where that frame ended."""
+        return self.setup.scene.capsule.at(position_at(self.frames, index))
+
+    def platform_at(self, index: int) -> Collider | None:
+        """The moving collider that the body rides in that frame, or last rode if it is in the air."""
+        number = int(self.frames["platform"][index])
+        return self.setup.world.geometry.moving_collider(number - 1 if number else None)
 
     def is_stale(self, now: Setup) -> bool:
         """Was any frame made with another terrain, probe or setting?"""

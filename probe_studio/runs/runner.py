@@ -47,7 +47,7 @@ class Recorder(Protocol):
 
 class Runner(Protocol):
     def run(self, setup: Setup, scripts: Sequence[Script]) -> Iterator[Run]:
-        """Yields the run of each script, in order. `measured_run` makes one from recorded frames alone."""
+        """Yields the run of each script, in order. `measure` fills in what recorded frames lack."""
 
     def replay(self, setup: Setup, scripts: Sequence[Script]) -> Iterator[Run]:
         """As `run`, for runs that are to be believed and explained. A game takes no short cut in these."""

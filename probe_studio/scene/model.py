@@ -114,11 +114,14 @@ class Collider:
         return Vec2(*self.points[index % len(self.points)].tolist())
 
     @property
+    def middle(self) -> Vec2:
+        """The middle of its box, before any motion."""
+        return _middle_of(self.points.tobytes())
+
+    @property
     def pivot(self) -> Vec2:
         """What the collider turns about."""
-        if self.motion and self.motion.pivot is not None:
-            return self.motion.pivot
-        return _middle_of(self.points.tobytes())
+        return (self.motion and self.motion.pivot) or self.middle
 
     def pose_at(self, time: float) -> Pose:
         motion = self.motion

@@ -84,6 +84,10 @@ class Motion:
         first, last = self.keys[0], self.keys[-1]
         return first[1:3] == last[1:3] and (last.degrees - first.degrees) % 360 == 0
 
+    def carries_for(self, floor_layers: int) -> bool:
+        """Does it carry a Godot body that has this platform_floor_layers?"""
+        return self.carries and bool(self.collision_layer & floor_layers)
+
     def key_at(self, time: float) -> MotionKey:
         """The offset and the angle at any time. The key's `seconds` is the time within the cycle."""
         keys, time = self.keys, max(time, 0.0)

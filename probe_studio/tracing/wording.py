@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterable
 from functools import partial
 
+from probe_studio.common.words import direction_word
 from probe_studio.scene.units import Units, trimmed
 from probe_studio.scene.vector import Vec2
 from probe_studio.tracing import facts as f
@@ -43,11 +44,10 @@ def speed_text(units: Units, speed: float) -> str:
     return f"{units.length(abs(speed), 2)}/s"
 
 
-def _way(vector: Vec2, size: Callable[[float], str]) -> str:
+def _parts(vector: Vec2, size: Callable[[float], str]) -> str:
     """As in "2 px right and 1 px up". A part that is only rounding is left out."""
-    parts = zip(vector, (("left", "right"), ("down", "up")), strict=True)
-    least = _NOTICEABLE * vector.length
-    return " and ".join(f"{size(abs(part))} {words[part > 0]}" for part, words in parts if abs(part) > least)
+    axes = (axis for axis in (0, 1) if abs(vector[axis]) > _NOTICEABLE * vector.length)
+    return " and ".join(f"{size(abs(vector[axis]))} {direction_word(vector, axis)}" for axis in axes)
 
 
 def _angle(surface: f.Surface) -> str:
@@ -63,20 +63,20 @@ def _sentence(fact: Fact, units: Units) -> str:
     match fact:
         case f.Carried(collider, wanted, moved, blocked_by):
             if not blocked_by:
-                return f"{collider.quoted} carries the body {_way(wanted, length)}"
+                return f"{collider.quoted} carries the body {_parts(wanted, length)}"
             stop = f"{blocked_by.quoted} stops the body after {length(moved.length)}"
-            return f"{collider.quoted} moves {_way(wanted, length)}, but {stop}"
+            return f"{collider.quoted} moves {_parts(wanted, length)}, but {stop}"
         case f.MovedWithNoVelocity(collider, moved):
-            return f"{collider.quoted} moves {_way(moved, length)} with no velocity, so it carries nothing"
+            return f"{collider.quoted} moves {_parts(moved, length)} with no velocity, so it carries nothing"
         case f.FrictionFallsShort(collider, wanted, moved):
             gain = f"friction takes the body only {length(abs(moved.x))} across"
             why = "the script sets the velocity without the platform's"
-            return f"{collider.quoted} moves {_way(wanted, length)}, but {gain}: {why}"
+            return f"{collider.quoted} moves {_parts(wanted, length)}, but {gain}: {why}"
         case f.LayerNotRidden(collider, moved, floor_layers):
             lack = f"platform_floor_layers is {floor_layers}, which lacks its layer"
-            return f"{collider.quoted} moves {_way(moved, length)} without the body: {lack}"
+            return f"{collider.quoted} moves {_parts(moved, length)} without the body: {lack}"
         case f.LeftPlatform(collider, kept):
-            speed = _way(kept, partial(speed_text, units))
+            speed = _parts(kept, partial(speed_text, units))
             return f"The body has left {collider.quoted}, and platform_on_leave adds {speed}"
         case f.PressedByCeiling(collider, speed):
             return f"{collider.quoted}, a ceiling, presses the body down at {speed_text(units, speed)}"

@@ -12,7 +12,6 @@ from probe_studio.audit.checks import results_of
 from probe_studio.audit.walking.walk import walk
 from probe_studio.controllers.godot4 import CONTROLLER
 from probe_studio.runs.frames import FRAME, blank_frames
-from probe_studio.runs.measure import measured_run
 from probe_studio.runs.recording import simulate
 from probe_studio.runs.runner import SimRunner
 from probe_studio.runs.scripts import Region, Script, Stall, StopRule
@@ -21,7 +20,7 @@ from probe_studio.scene.player import Held
 from tests.support.fixes import fixes_of
 from tests.support.following import game_scene
 from tests.support.godot_levels import HILL, LIP, PX, block, godot
-from tests.support.playing import setup_of, with_runner
+from tests.support.playing import measured_run, setup_of, with_runner
 from tests.support.scene_files import scene_files
 
 FAULTY = scene_files("engines", "motion", "defects")

@@ -13,7 +13,6 @@ from probe_studio.runs.causes import cause_of
 from probe_studio.runs.causes.reasons import reason
 from probe_studio.runs.events import Event, events_in
 from probe_studio.runs.frames import blank_frames, input_at
-from probe_studio.runs.measure import measured_run
 from probe_studio.scene.event_kinds import EVENT_KINDS
 from probe_studio.scene.model import Check
 from probe_studio.scene.player import Held, Player
@@ -21,7 +20,7 @@ from probe_studio.tracing.steps import flatten
 from tests.support import godot_runs
 from tests.support.building import line, slope, solid
 from tests.support.engines import BALL, BOX, TILES, block, played
-from tests.support.playing import hold, recorded, run_check
+from tests.support.playing import hold, measured_run, recorded, run_check
 
 LIP = [block(-9, 1, 0, "Ground"), block(1, 9, 0.25 / 32, "Bridge")]
 

@@ -3,11 +3,10 @@
 import pytest
 
 from probe_studio.runs.events import events_in
-from probe_studio.runs.measure import measured_run
 from tests.support import godot_runs
 from tests.support.building import line, slope
 from tests.support.engines import BALL, BOX, TILES, block, kinds, played
-from tests.support.playing import hold
+from tests.support.playing import hold, measured_run
 
 # The kind, and the frames in which the engine showed the fault.
 FAULTS = {

@@ -17,10 +17,9 @@ from probe_studio.runs.frames import Channel, blank_frames, has
 from probe_studio.runs.logs.columns import guess_columns
 from probe_studio.runs.logs.reading import frames_in, log_format, logged_frames
 from probe_studio.runs.logs.table import table_of
-from probe_studio.runs.measure import measured_run
 from probe_studio.scene.units import METRES, Units
 from tests.support.building import line, solid
-from tests.support.playing import setup_of
+from tests.support.playing import measured_run, setup_of
 
 FLAT = Scene([solid("floor", (-50, -3), (50, -3), (50, 0), (-50, 0))])
 RAMP = Scene([solid("ramp", (-10, -9), (50, -9), (50, 25), (-10, -5))], Capsule(shape="box", size=(1, 1)))

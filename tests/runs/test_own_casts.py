@@ -20,7 +20,6 @@ from probe_studio.runs.causes.cast_records import CastFrame, CastRecord
 from probe_studio.runs.causes.evidence import Cause
 from probe_studio.runs.events import Event, events_in
 from probe_studio.runs.frames import blank_frames, input_at
-from probe_studio.runs.measure import measured_run
 from probe_studio.scene.shape import POINT
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import DOWN, UP
@@ -29,7 +28,7 @@ from tests.support import rides
 from tests.support.buggy_controllers import BUGS, FALL, FLOOR, LEDGE, PIT, RAMP, WALL, block
 from tests.support.building import scene_text
 from tests.support.own_code import loaded, played
-from tests.support.playing import hold, setup_of
+from tests.support.playing import hold, measured_run, setup_of
 from tests.support.rides import slab
 
 

@@ -11,13 +11,12 @@ from probe_studio.controllers.godot4 import CONTROLLER
 from probe_studio.runs.causes import cause_of
 from probe_studio.runs.events import events_in
 from probe_studio.runs.frames import Channel
-from probe_studio.runs.measure import measured_run
 from probe_studio.runs.recording import Recording
 from probe_studio.runs.terrain.pinches import pinch_at
 from probe_studio.scene.motion import Motion
 from tests.support.building import solid
 from tests.support.engines import BALL, BOX
-from tests.support.playing import continued, hold, kinds
+from tests.support.playing import continued, hold, kinds, measured_run
 from tests.support.rides import SORTS, as_logged, healthy_ride, ridden, ride_setup, slab, there_and_back
 
 RIDERS = {

@@ -14,11 +14,10 @@ from probe_studio.importers.level import Options
 from probe_studio.runs.causes import explain, resimulation
 from probe_studio.runs.causes.fidelity import fidelity
 from probe_studio.runs.causes.resimulation import NO_MODEL, resimulate
-from probe_studio.runs.measure import measured_run
 from probe_studio.scene.player import Input
 from probe_studio.scene.vector import Vec2
 from tests.support.following import GAME, game_scene, lines_of, opened
-from tests.support.playing import recorded, setup_of
+from tests.support.playing import measured_run, recorded, setup_of
 
 GODOT_3 = GAME.parent / "godot3-box"
 

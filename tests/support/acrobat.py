@@ -14,9 +14,8 @@ from probe_studio.runs.logs.columns import guess_columns
 from probe_studio.runs.logs.loggers import GODOT_4, LOG_NAME
 from probe_studio.runs.logs.reading import log_format, logged_frames
 from probe_studio.runs.logs.table import read_table
-from probe_studio.runs.measure import measured_run
 from tests.support.installed import run_godot
-from tests.support.playing import setup_of
+from tests.support.playing import measured_run, setup_of
 
 TRICKS = ("spring", "weak spring", "knock", "dash", "pound")
 _SHAPES = {

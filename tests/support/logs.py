@@ -5,8 +5,8 @@ from pathlib import Path
 from probe_studio.runs.logs.columns import guess_columns
 from probe_studio.runs.logs.reading import log_format, logged_frames
 from probe_studio.runs.logs.table import table_of
-from probe_studio.runs.measure import measured_run
 from probe_studio.scene.units import METRES
+from tests.support.playing import measured_run
 
 COLUMNS = ("frame", "time", "x", "y", "vx", "vy", "grounded", "move", "jump")
 

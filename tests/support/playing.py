@@ -7,7 +7,9 @@ from probe_studio.audit.checks import results_of
 from probe_studio.controllers.step import Setup
 from probe_studio.probes.catalogue import PROBES, probe_of
 from probe_studio.runs.events import events_in
+from probe_studio.runs.measure import measure
 from probe_studio.runs.recording import Recording
+from probe_studio.runs.run import Run
 from probe_studio.runs.runner import run_scripts
 from probe_studio.runs.scripts import Script
 from probe_studio.scene.player import PLAYER_STATES, Input, Player, packed
@@ -68,3 +70,9 @@ def kinds(run):
 
 def with_runner(setup, runner):
     return replace(setup, override=setup.controller._replace(runner=runner))
+
+
+def measured_run(setup, frames, script=None, *, fell_out=False):
+    """The run of frames that were recorded elsewhere, which are measured in place."""
+    measure(setup, frames, script.start if script else None)
+    return Run(setup, frames, script, fell_out=fell_out)

@@ -7,7 +7,6 @@ from dataclasses import replace
 from probe_studio import Scene, Vec2
 from probe_studio.physics.resting import rest_near
 from probe_studio.runs.frames import Channel, blank_frames
-from probe_studio.runs.measure import measured_run
 from probe_studio.runs.recording import simulate
 from probe_studio.runs.scripts import Script
 from probe_studio.scene.motion import Motion
@@ -15,7 +14,7 @@ from probe_studio.scene.player import packed
 from probe_studio.scene.units import Units
 from tests.support.building import solid
 from tests.support.engines import BALL, BOX
-from tests.support.playing import hold, setup_of
+from tests.support.playing import hold, measured_run, setup_of
 
 
 def slab(name, left, right, top, *keys, thickness=0.5, one_way=False, **motion):

@@ -20,11 +20,11 @@ from probe_studio.audit.fixes.trials import FullCheck
 from probe_studio.audit.judge import NORMAL_TOLERANCE, find_faults, floor_to_find, truth_in
 from probe_studio.audit.result import Audit
 from probe_studio.audit.standing import audit
-from probe_studio.audit.walking.gait import on_level_floor
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.tolerances import NOTICEABLE
 from probe_studio.probes.catalogue import run_in_scene
 from probe_studio.probes.probe import ProbeRun
+from probe_studio.runs.terrain import on_level_floor
 from probe_studio.scene.vector import Vec2, angle_between
 
 _POSITION_BUDGET, _MOST_AUDITS = 400_000, 16  # A search may try this much by whole audits.

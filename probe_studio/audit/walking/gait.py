@@ -1,6 +1,5 @@
 """How a character walks and jumps, measured on a level floor, so that a plan suits any controller."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -8,17 +7,16 @@ import numpy as np
 from probe_studio.common.errors import UserError
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.tolerances import NOTICEABLE, ROUNDING
-from probe_studio.physics.world import World
 from probe_studio.runs.frames import Frames
 from probe_studio.runs.runner import run_scripts
 from probe_studio.runs.scripts import Script
-from probe_studio.scene.model import Collider, Floats
+from probe_studio.runs.terrain import on_level_floor
+from probe_studio.scene.model import Floats
 from probe_studio.scene.player import Input, packed
 from probe_studio.scene.vector import Vec2
 
 SETTLE = 4  # Frames with no input that begin a run, in which the controller finds the floor.
 _SECONDS = 1.5  # It walks for this long, and then jumps for as long.
-_FLOOR = 500.0  # The floor runs this many widths of the body each way.
 _FULL_SPEED = 0.95  # The run-up ends at this share of the top speed.
 _LEAST_JUMP = 0.02  # Of the body's height. A character that rises less has no jump.
 
@@ -32,14 +30,6 @@ class Gait(NamedTuple):
     def rise(self) -> int:
         """The frames that a jump takes to its top. A character with no jump has none."""
         return len(self.jump) - 1
-
-
-def on_level_floor(setup: Setup) -> Setup:
-    """The same character, with nothing but a long floor at a height of 0."""
-    half, depth = _FLOOR * setup.scene.capsule.width, setup.scene.capsule.height
-    floor = Collider("floor", np.array([(-half, 0), (-half, -depth), (half, -depth), (half, 0)]), closed=True)
-    scene = replace(setup.scene, colliders=(floor,))
-    return replace(setup, scene=scene, world=World(scene))
 
 
 def level_floor_play(setup: Setup, walking: int, jumping: int) -> tuple[Setup, Script]:

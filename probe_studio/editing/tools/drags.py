@@ -12,7 +12,7 @@ from probe_studio.editing import picking
 from probe_studio.editing.posed import shown_vertex
 from probe_studio.editing.selection import Selection, VertexId, of_colliders, of_vertices
 from probe_studio.editing.sizes import are_many
-from probe_studio.editing.snapping import Pointer, fine_step, rounded, snapped_angle
+from probe_studio.editing.snapping import Pointer, fine_step, rounded, rounded_turn, snapped_angle
 from probe_studio.editing.tools.motion_handles import Handle
 from probe_studio.editing.tools.tool import DragResult, Ghost, Overlay, length_and_angle
 from probe_studio.editing.transforms import moved, rotated, with_settings
@@ -114,8 +114,7 @@ class RotateDrag(NamedTuple):
 
     def result(self, workspace: Workspace, pressed: Pointer, pointer: Pointer) -> DragResult:
         turn = ((pointer.at - self.pivot).angle - (pressed.at - self.pivot).angle + 180) % 360 - 180
-        stepped = (pointer.shift or workspace.snapping.angles) and not pointer.ctrl
-        turn = snapped_angle(turn) if stepped else round(turn, 1 if pointer.ctrl else 0)
+        turn = rounded_turn(turn, pointer, workspace.snapping)
         scene, selection = workspace.document.committed, workspace.document.selection
         rotate = partial(rotated, degrees=turn, pivot=self.pivot, time=workspace.document.time)
         overlay = Overlay((self.pivot,), ((pointer.at, f"{turn:zg}°"),), cursor="grabbing")

@@ -6,7 +6,7 @@ import numpy as np
 
 from probe_studio.editing import picking, stops
 from probe_studio.editing.selection import Selection, of_colliders
-from probe_studio.editing.snapping import Pointer, rounded, snap_step, snapped_angle
+from probe_studio.editing.snapping import Pointer, rounded, rounded_turn, snap_step
 from probe_studio.editing.tools.tool import DragResult, Overlay
 from probe_studio.editing.transforms import tidy_point
 from probe_studio.editing.workspace import Workspace
@@ -80,7 +80,7 @@ def motion_handles(scene: Scene, selection: Selection, time: float, pixel: float
         return []
     collider, chosen = scene.colliders[owner], selection.stop
     assert collider.motion
-    listed, middle = stops.editable_stops(collider), stops.middle_of(collider)
+    listed, middle = stops.editable_stops(collider), collider.middle
     spots = [stops.pose_of(collider, stop).apply(middle) for stop in listed]
     places, handles, tags = stops.places_of(listed), list[Handle](), list[Handle]()
 
@@ -187,8 +187,7 @@ def _turned(handle: Handle, workspace: Workspace, _: Pointer, pointer: Pointer) 
     )
     last = shown[number].degrees if number < len(shown) else stop.degrees
     angle = last + ((pointer.at - collider.pivot - stop.offset).angle - 90 - last + 180) % 360 - 180
-    stepped = (pointer.shift or workspace.snapping.angles) and not pointer.ctrl
-    angle = (snapped_angle(angle) if stepped else round(angle, 1 if pointer.ctrl else 0)) + 0.0
+    angle = rounded_turn(angle, pointer, workspace.snapping)
     return (
         "Turn stop",
         stops.with_stop_placed(document.committed, owner, number, degrees=angle),

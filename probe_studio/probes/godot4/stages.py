@@ -110,8 +110,7 @@ def _carry(record: MoveRecord, platform: Collider, first: r.Test) -> list[Step]:
     assert platform.motion
     time = record.world.geometry.time
     moved = platform.displacement(record.capsule.position, time - record.dt, time)
-    is_ridden = platform.motion.carries and platform.motion.collision_layer & record.floor_layers
-    if is_ridden or moved.length * record.scale <= _PRINTS_AS_ZERO:
+    if platform.motion.carries_for(record.floor_layers) or moved.length * record.scale <= _PRINTS_AS_ZERO:
         return []
     if platform.motion.carries:
         fact = f.LayerNotRidden(platform, moved, record.floor_layers)

@@ -1,5 +1,6 @@
 """Why the body stopped, hung, slid, jolted, sank or climbed."""
 
+from probe_studio.common.words import direction_word
 from probe_studio.physics.clearance import RESTING
 from probe_studio.physics.sweep import overlapped_by
 from probe_studio.physics.tolerances import NOTICEABLE, ROUNDING
@@ -189,7 +190,7 @@ def _largest_shift(frame: Evidence, axis: int) -> Cause:
     index = max(range(len(steps)), key=lambda place: gain(steps[place]), default=None)
     if index is None or gain(steps[index]) <= 0:
         return frame.unknown
-    direction, defect = (("left", "right"), ("down", "up"))[axis][sign > 0], frame.defect()
+    direction, defect = direction_word(frame.motion, axis), frame.defect()
     moved = reason(
         "moved-by-step", distance=gain(steps[index]), direction=direction, words=steps[index].title
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
+from probe_studio.common.words import direction_word
 from probe_studio.physics.sweep import overlapped_by, penetration_depth
 from probe_studio.physics.tolerances import NOTICEABLE
 from probe_studio.runs.causes.evidence import Cause, Evidence
@@ -9,16 +10,17 @@ from probe_studio.runs.causes.motion import failure
 from probe_studio.runs.causes.reasons import UNKNOWN, Reason, reason
 from probe_studio.runs.frames import position_at, travels_of
 from probe_studio.runs.run import Run
-from probe_studio.runs.terrain import FLUSH, beneath, moved_in_frame
+from probe_studio.runs.terrain import FLUSH, ground_in_frame, moved_in_frame
 from probe_studio.runs.terrain.pinches import LEAD, pinch_at
 from probe_studio.scene.model import Collider
 from probe_studio.scene.vector import Vec2
 from probe_studio.tracing.facts import HeldByFriction, LayerNotRidden, MovedWithNoVelocity
 from probe_studio.tracing.steps import key_of
 
-# On still ground these say why. They are beside the point if the ground did the moving.
+# These codes explain an event on still ground. Each is beside the point if the ground did the moving.
 _OF_STILL_GROUND = "unknown", "moved-by-step", "coasts", "no-stop-on-slope", "stays-inside", "starts-inside"
 _OF_THE_SCRIPT = "left-behind", "floor-drops", "falls-over-lift"
+_STILL = NOTICEABLE / 10  # Metres a frame.
 _COMPLETE = "crushed-between", "falls-over-lift", "floor-outruns-jump"
 
 
@@ -38,11 +40,8 @@ def with_platform(
         cause = model.placed(cause, index) if model else cause
     said = (LayerNotRidden, MovedWithNoVelocity) if why else ()
     rest = [each for each in cause.facts if each != UNKNOWN and not isinstance(each, said)]
-    geometry, body = (
-        run.setup_at(index).world.geometry,
-        run.setup.scene.capsule.at(position_at(run.frames, index)),
-    )
-    nearest = geometry.closest_point(body.feet, geometry.colliders.index(platform))
+    geometry = run.setup_at(index).world.geometry
+    nearest = geometry.closest_point(run.body_at(index).feet, geometry.colliders.index(platform))
     return cause._replace(facts=(lead, *why, *rest), collider=platform, at=nearest and nearest.point)
 
 
@@ -52,16 +51,12 @@ def _travel(run: Run, index: int) -> Vec2:
 
 def _floor(run: Run, index: int) -> tuple[Collider, Vec2] | None:
     """The platform that the body is on or has just left, and how far it has moved in this frame."""
-    if not (ridden := int(run.frames["platform"][index])):
+    if not (platform := run.platform_at(index)):
         return None
     setup, position = run.setup_at(index), position_at(run.frames, index)
-    platform, under = (
-        setup.scene.colliders[ridden - 1],
-        beneath(setup, position, float(run.frames["depth"][index])),
-    )
-    return platform, moved_in_frame(
-        setup, platform, under.point if under and under.collider is platform else position
-    )
+    under = ground_in_frame(run, index)
+    point = under.point if under and under.collider is platform else position
+    return platform, moved_in_frame(setup, platform, point)
 
 
 def _left_behind(run: Run, index: int) -> Reason | None:
@@ -69,12 +64,9 @@ def _left_behind(run: Run, index: int) -> Reason | None:
         return None
     (platform, moved), across = found, _travel(run, index).x
     along, direction = (across, "right") if moved.x > 0 else (-across, "left")
-    if along < -NOTICEABLE / 10:  # Something else moves it, against the platform.
+    if along < -_STILL:  # Something else moves it, against the platform.
         return None
-    code, body = (
-        "left-behind" if along < abs(moved.x) else "runs-ahead",
-        along if along > NOTICEABLE / 10 else None,
-    )
+    code, body = "left-behind" if along < abs(moved.x) else "runs-ahead", along if along > _STILL else None
     return reason(code, collider=platform, moved=abs(moved.x), direction=direction, body=body)
 
 
@@ -110,18 +102,17 @@ def _floor_spoils_jump(run: Run, index: int) -> Reason | None:
 
 
 def _platform_enters(run: Run, index: int) -> Reason | None:
-    setup, body = run.setup_at(index), run.setup.scene.capsule.at(position_at(run.frames, index))
+    setup, body = run.setup_at(index), run.body_at(index)
     if penetration_depth(run.setup_at(index - 1).world.geometry, body) > run.frames["depth"][index] + FLUSH:
         return None  # The platforms are drawing away, so the body's own move took it in.
     for platform in overlapped_by(setup.world.geometry, body):
         moved = moved_in_frame(setup, platform, body.feet)
         if moved.length > FLUSH and (along := _travel(run, index).dot(moved.unit())) < moved.length - FLUSH:
-            axis = int(abs(moved.y) >= abs(moved.x))
             return reason(
                 "platform-enters",
                 collider=platform,
                 moved=moved.length,
-                direction=(("left", "right"), ("down", "up"))[axis][moved[axis] > 0],
+                direction=direction_word(moved, int(abs(moved.y) >= abs(moved.x))),
                 body=along if along > FLUSH else None,
                 depth=float(run.frames["depth"][index]) or None,
             )
@@ -158,9 +149,8 @@ def _why_not_carried(run: Run, index: int, lead: Reason) -> Iterator[Reason]:
             "velocity-not-added", friction=settings["friction"] if lead.code == "left-behind" else None
         )
     elif controller.is_users and not (controller.uses_move_and_slide or run.details):
-        ridden = int(run.frames["platform"][index - 1])
-        was_on = ridden and run.setup.scene.colliders[ridden - 1] is lead.values["collider"]
-        is_ignored = lead.code == "floor-drops" or _travel(run, index).length <= NOTICEABLE / 10
+        was_on = run.platform_at(index - 1) is lead.values["collider"]
+        is_ignored = lead.code == "floor-drops" or _travel(run, index).length <= _STILL
         if was_on and is_ignored and run.frames["grounded"][index - 1]:
             yield reason("code-must-carry")
 

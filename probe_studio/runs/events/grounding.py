@@ -7,10 +7,18 @@ from probe_studio.physics.hit import Hit
 from probe_studio.physics.tolerances import NOTICEABLE
 from probe_studio.runs.frames import Channel, Frames, has, path_of, position_at
 from probe_studio.runs.measure import ASSUMED_REACH, SLOP, assumed_slop, radius_for_events, required_flag
-from probe_studio.runs.riding import carried
+from probe_studio.runs.riding import are_on_turning, carried
 from probe_studio.runs.run import Run
 from probe_studio.runs.spans import Flags, spans
-from probe_studio.runs.terrain import FLUSH, LIP, are_passing, beneath, is_floor, moved_in_frame
+from probe_studio.runs.terrain import (
+    FLUSH,
+    LIP,
+    are_passing,
+    beneath,
+    ground_in_frame,
+    is_floor,
+    moved_in_frame,
+)
 from probe_studio.runs.terrain.ledges import has_ended, rounds_off
 from probe_studio.scene.vector import Vec2
 
@@ -59,20 +67,18 @@ def departures(run: Run, jumping: Flags) -> tuple[Flags, Flags]:
 
 def _goes_away(run: Run, hits: list[Hit | None], earliest: int, first: int, last: int) -> bool:
     """Is it knocked off, or between floors that pass each other, or does its platform leave it for good?"""
-    setup, under, platform = run.setup_at(first), hits[-1], run.frames["platform"][earliest]
+    setup, under, floor = run.setup_at(first), hits[-1], run.platform_at(earliest)
     assert under
     if run.frames["pushed"][first] and not run.frames["platform"][first]:
         return True
     if any(each and are_passing(setup, each.collider, under.collider, under.point) for each in hits):
         return True
-    if not platform or not any(
-        moved_in_frame(setup, floor := setup.scene.colliders[platform - 1], under.point)
-    ):
+    if not (floor and any(moved_in_frame(setup, floor, under.point))):
         return False
     if floor.has_restarted(setup.world.geometry.time, setup.dt):
         return True
     end = min(last + 1, len(run.frames) - 1)
-    landing = beneath(run.setup_at(end), position_at(run.frames, end), float(run.frames["depth"][end]))
+    landing = ground_in_frame(run, end)
     return (
         landing is None
         or are_passing(run.setup_at(end), floor, landing.collider, landing.point)
@@ -200,6 +206,7 @@ def false_ground(run: Run, inside: Flags) -> Flags:
     frames, radius = run.frames, radius_for_events(run.setup.scene.capsule)
     grounded, gaps, probed = frames["grounded"], frames["gap"], has(frames, Channel.PROBE)
     wrong: Flags = frames["flag_is_wrong"] & grounded
+    turning = are_on_turning(run)
     for first, last in spans(wrong & ~probed):
         # A flag may come from anywhere in its frame, so it must be wrong all along one.
         drop = max(float(frames["position"][first - 1, 1] - frames["position"][first, 1]), 0.0)
@@ -210,15 +217,10 @@ def false_ground(run: Run, inside: Flags) -> Flags:
         passing = brief and ((first > 0 and grounded[first - 1]) or grounded[last + 1])
         passing = passing and not frames["on_wall"][first : last + 1].any()
         # A floor that tips a body past its steepest angle may hold it for a moment longer.
-        motion = (ridden := frames["platform"][first]) and run.setup.scene.colliders[ridden - 1].motion
-        is_tipped = motion and motion.turns and (gaps[first : last + 1] <= ASSUMED_REACH * radius).all()
+        heights = gaps[first : last + 1]
+        is_tipped = turning[first] and (heights <= ASSUMED_REACH * radius).all()
         # A rising floor makes up so small a gap within a frame.
-        is_met = (gaps[first : last + 1] <= frames["carry"][first : last + 1, 1].clip(max=radius / 2)).all()
-        if (
-            late
-            or is_tipped
-            or is_met
-            or (passing and (gaps[first : last + 1] <= _LONG_REACH * radius).all())
-        ):
+        is_met = (heights <= frames["carry"][first : last + 1, 1].clip(max=radius / 2)).all()
+        if late or is_tipped or is_met or (passing and (heights <= _LONG_REACH * radius).all()):
             wrong[first : last + 1] = False
     return wrong & ~inside

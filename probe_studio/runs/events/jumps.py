@@ -143,7 +143,7 @@ def _fastest_throw(run: Run, index: int, *, seams_too: bool) -> float:
     gradients = [-direction * hit.normal.x / hit.normal.y for hit in hits if hit and hit.normal.y > 0]
     # Even on level ground, a corner can turn some of the speed upward, except in `move_and_slide`.
     if seams_too and not setup.controller.uses_move_and_slide:
-        body = setup.scene.capsule.at(position_at(run.frames, index))
+        body = run.body_at(index)
         feet, margin = body.parts[0].shape, 2 * speed * setup.dt + body.radius / 2
         faces = [each.face for each in setup.world.geometry.contacts(feet, body.feet, margin)]
         gradients += [

@@ -10,7 +10,7 @@ from probe_studio.physics.tolerances import TOUCHING
 from probe_studio.runs.cleaning import SUDDEN, frames_lasting
 from probe_studio.runs.frames import Channel, has, position_at, steps_of, travels_of
 from probe_studio.runs.measure import assumed_slop, radius_for_events
-from probe_studio.runs.riding import posings
+from probe_studio.runs.riding import moved_with, posings
 from probe_studio.runs.run import Run
 from probe_studio.runs.spans import Flags, delayed
 from probe_studio.runs.terrain import beneath, is_floor
@@ -43,7 +43,7 @@ def _through_solids(run: Run) -> list[int]:
     if not len(suspects):
         return []
     middles, found = frames["position"] + (0.0, capsule.hull.lift), []
-    for index, collider, _, began_inside in _meetings(run, POINT, middles, suspects[suspects > 0]):
+    for index, collider, _, began_inside in _hits_on_path(run, POINT, middles, suspects[suspects > 0]):
         out = index
         while (
             out < len(frames)
@@ -54,45 +54,36 @@ def _through_solids(run: Run) -> list[int]:
         around = lengths[max(index - 1, 0) : index + 2].tolist()
         if out < len(frames) and not began_inside and not _is_put_there(run, index, around):
             start, end = (Vec2(*middles[each].tolist()) for each in (index - 1, out))
-            start = _moved_with(run, collider, start, index - 1, out)
+            start = moved_with(run, collider, start, index - 1, out)
             found += [index] * _is_cut_off(run.setup_at(out), start, end, collider)
     return found
 
 
-def _meetings(
+def _hits_on_path(
     run: Run, shape: Shape, path: Floats, indices: Ints
 ) -> Iterator[tuple[int, Collider, float, bool]]:
     """What a shape meets on its way to each of those frames, the normal's y, and whether it began inside.
 
-    A platform meets the way that the shape took as seen from that platform.
+    A platform is tested against the shape's path as seen from that platform.
     """
     colliders, frames = run.setup.scene.colliders, run.frames
     for setup, places in posings(run.setup, frames, indices):
         geometry, some = setup.world.geometry, indices[places]
-        ways: list[tuple[int, Floats]] = [(-1, path[some - 1])]
+        approaches: list[tuple[int, Floats]] = [(-1, path[some - 1])]
         if geometry.platforms and frames["by_platform"][index := int(some[0])]:
             start, pad = Vec2(*path[index - 1].tolist()), setup.scene.capsule.height
             near = geometry.platforms.ranging_over(*(start + (side * pad, side * pad) for side in (-1, 1)))
             near = [each for each in near if not colliders[each].has_restarted(geometry.time, setup.dt)]
-            ways += [
-                (each, np.array([_moved_with(run, colliders[each], start, index - 1, index)]))
-                for each in near
+            approaches += [
+                (each, np.array([moved_with(run, colliders[each], start, index - 1, index)])) for each in near
             ]
-        for platform, starts in ways:
+        for platform, starts in approaches:
             moves = (path[some] != starts).any(axis=1)
             met = cast_along(geometry, shape, starts[moves], (path[some] - starts)[moves])
             for place in np.flatnonzero(met.owner >= 0).tolist():
                 collider = colliders[met.owner[place]]
                 if platform == (met.owner[place] if collider.motion else -1):
                     yield int(some[moves][place]), collider, met.normal[place, 1], met.began_inside[place]
-
-
-def _moved_with(run: Run, collider: Collider, point: Vec2, start: int, end: int) -> Vec2:
-    return (
-        point + collider.displacement(point, *run.frames["level_time"][[start, end]].tolist())
-        if collider.motion
-        else point
-    )
 
 
 def _is_put_there(run: Run, index: int, lengths: list[float]) -> bool:
@@ -137,7 +128,7 @@ def _through_one_way_tops(run: Run) -> list[int]:
     feet, lift = capsule.parts[0].shape.shrunk(assumed_slop(capsule, frames)), capsule.parts[0].lift
     return [
         index
-        for index, top, upward, _ in _meetings(run, feet, frames["position"] + (0.0, lift), suspects)
+        for index, top, upward, _ in _hits_on_path(run, feet, frames["position"] + (0.0, lift), suspects)
         if top.one_way and upward > 0 and _sinks_through(run, index, feet, top)
         if not (_may_be_asked_for(run, index) or (top.motion and _is_kept_off(run, index, top)))
     ]
@@ -161,7 +152,7 @@ def _sinks_through(run: Run, index: int, feet: Shape, met: Collider) -> bool:
 
     def depth_at(later: int) -> float | None:
         setup, place = run.setup_at(later), position_at(run.frames, later)
-        start = _moved_with(run, met, before, index - 1, later)
+        start = moved_with(run, met, before, index - 1, later)
         above = Vec2(place.x, start.y + abs(place.x - start.x))
         top = setup.world.geometry.cast(feet, capsule.at(above).feet, DOWN, max(above.y - place.y, 0.0))
         if top and top.collider.one_way and is_floor(setup, top.normal, top.collider):

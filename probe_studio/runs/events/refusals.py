@@ -1,12 +1,9 @@
 """Jump is pressed on the ground, and nothing happens."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from probe_studio.controllers.step import Setup, advance
 from probe_studio.physics.tolerances import NOTICEABLE
-from probe_studio.physics.world import World
 from probe_studio.runs.cleaning import frames_lasting
 from probe_studio.runs.frames import Channel, has, path_of, position_at, travels_of
 from probe_studio.runs.measure import radius_for_events
@@ -14,9 +11,8 @@ from probe_studio.runs.recording import simulate
 from probe_studio.runs.run import Run
 from probe_studio.runs.scripts import Script
 from probe_studio.runs.spans import Flags, spans
-from probe_studio.runs.terrain import beneath, is_floor, moved_in_frame
+from probe_studio.runs.terrain import beneath, ground_in_frame, is_floor, moved_in_frame, on_level_floor
 from probe_studio.runs.terrain.walls import are_touching_ground, has_roof, touch_distance
-from probe_studio.scene.model import Collider
 from probe_studio.scene.player import Held, Input
 from probe_studio.scene.vector import Vec2
 
@@ -62,7 +58,7 @@ def _is_refused_over_lift(run: Run, first: int, end: int) -> bool:
 
 def _could_jump(run: Run, index: int) -> bool:
     setup, position = run.setup_at(index), position_at(run.frames, index)
-    under = beneath(setup, position, float(run.frames["depth"][index]))
+    under = ground_in_frame(run, index)
     if under is None or not is_floor(setup, under.normal, under.collider):
         return False
     return not has_roof(setup, position, _HEADROOM * radius_for_events(setup.scene.capsule))
@@ -73,11 +69,9 @@ def _has_jump(setup: Setup) -> bool:
     if not setup.controller.is_users:
         settings = setup.controller.settings_in(setup.scene)
         return all(settings.get(name, 1) > 0 for name in ("jump_speed", "jump_height"))
-    size, count = setup.scene.capsule.height, round(_WIND_UP / setup.dt) + 1
-    corners = [(-9 * size, -size), (9 * size, -size), (9 * size, 0.0), (-9 * size, 0.0)]
-    scene = replace(setup.scene, colliders=(Collider("floor", np.array(corners), closed=True),))
+    count = round(_WIND_UP / setup.dt) + 1
     inputs = Held(frames=count), Held(jump=True, frames=count), Held(frames=count)
-    trial = simulate(replace(setup, scene=scene, world=World(scene)), Script(Vec2(0.0, 0.0), inputs))
+    trial = simulate(on_level_floor(setup), Script(Vec2(0.0, 0.0), inputs))
     heights = trial.frames["position"][count - 1 :, 1]
     if len(heights) < 2:
         return False

@@ -1,5 +1,6 @@
 """Causes in a script that moves the body, or changes its shape."""
 
+from probe_studio.common.words import direction_word
 from probe_studio.engines.godot.causes.frame import (
     LOSING,
     SINKING,
@@ -67,7 +68,7 @@ def _change_fact(frame: GameFrame, change: Change) -> Reason:
         "places": change.places,
         "where": places_text(change.places) or None,
         "by": abs(offset[axis]) if offset.length > NOTICEABLE / 10 else None,
-        "direction": (("left", "right"), ("down", "up"))[axis][offset[axis] > 0],
+        "direction": direction_word(offset, axis),
     }
     if change.is_of_shape:
         return reason("reshaped", old=size_text(change.before), new=size_text(change.after), **values)
