@@ -163,10 +163,16 @@ class Level:
         outlines = tuple(np.asarray(ring, np.float64).reshape(-1, 2) for ring in rings)
         self._add(LevelShape(name, outlines, True, one_way, "", surface))
 
-    def moving(self, name: str, origin: Pair) -> Surface:
-        """The surface of a thing that an editor's file only names as moving."""
-        place = self.units.world_from_game(origin)
-        return Surface(may_move=MovableBody(name, place)) if place.length < MAX_COORDINATE else PLAIN
+    def movable_body(
+        self, path: str, at: Pair, radians: float = 0.0, *, carries: bool = True
+    ) -> MovableBody | None:
+        """The pose is on the level's own axes. None if that is out of range."""
+        origin, degrees = (
+            self.units.world_from_game(at),
+            math.degrees(-radians if self.units.y_down else radians),
+        )
+        is_near = origin.length < MAX_COORDINATE
+        return MovableBody(path, origin, round(degrees, 4) + 0.0, carries) if is_near else None
 
     def leave_out(self, why: str, name: str) -> None:
         """Something that was understood, and is not ground: a trigger, say."""

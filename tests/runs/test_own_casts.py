@@ -144,7 +144,7 @@ def logged_causes(tmp_path, capsys, cell_in_the_air):
     (scene := tmp_path / "level.json").write_text(scene_text(Scene([FLOOR], BOX)))
     hit = "ray:Feet 0 0.5 0 0 0 -1 0.6 0 0 0 1 0.5"
     rows = [f"{n},0,0,{'false,' + cell_in_the_air if 9 < n < 20 else 'true,' + hit}" for n in range(30)]
-    (log := tmp_path / "ground.log").write_text("\n".join(["frame,x,y,grounded,casts", *rows, ""]))
+    (log := tmp_path / "ground.log").write_text("\n".join(["Frame,X,Y,Grounded,Casts", *rows, ""]))
     main(["log", str(scene), str(log), "--json", "--y-up", "--anchor", "soles"])
     return {each["cause"] for each in json.loads(capsys.readouterr().out)["events"]}
 

@@ -10,7 +10,7 @@ from probe_studio.common.files import text_if_any
 from probe_studio.engines.godot.gdscript import whole_file
 from probe_studio.engines.godot.project_copy import ProjectCopy
 from probe_studio.engines.godot.rewriting import constant_in
-from probe_studio.importers.godot.syntax import Call, Section, sections_of
+from probe_studio.importers.godot.syntax import Constructor, Section, sections_of
 from probe_studio.importers.scripts import tree
 
 
@@ -128,7 +128,7 @@ class GameFiles:
         sections = self._sections_of(scene)
         root = next((each for each in sections if each.tag == "node"), None)
         match root and _attribute(root, "instance"):
-            case Call(arguments=[base] | str(base)):
+            case Constructor(arguments=[base] | str(base)):
                 for each in sections:
                     if each.tag == "ext_resource" and _attribute(each, "id") == base:
                         yield from self._with_bases(str(_attribute(each, "path")))
@@ -164,7 +164,11 @@ def _in_section(file: str, section: Section, name: str, title: str) -> Definitio
         return Definition(file, entries.get("script", section).line + 1, f"{name} = ", under=title)
     value = entries[name].value
     numbers = (
-        value.numbers if isinstance(value, Call) else [value] if isinstance(value, float | bool) else None
+        value.numbers
+        if isinstance(value, Constructor)
+        else [value]
+        if isinstance(value, float | bool)
+        else None
     )
     plain = None if numbers is None else tuple(map(float, numbers))
     return Definition(file, entries[name].line, f"{name} = ", value=plain)

@@ -17,7 +17,7 @@ SAME_SIZE = 0.02  # Pixels.
 _LONGEST_QUOTE = 120
 
 
-class Place(NamedTuple):
+class CodeLine(NamedTuple):
     """A line of one of the game's scripts."""
 
     file: str  # Its path in the project.
@@ -33,7 +33,7 @@ class Place(NamedTuple):
     def quoted(self) -> str:
         return f"{self.where} (`{self.code}`)" if self.code else self.where
 
-    def may_follow(self, other: "Place") -> bool:
+    def may_follow(self, other: "CodeLine") -> bool:
         """May this line depend on the other? What passes between two files is not followed."""
         return other.file != self.file or other.line in self.inputs.lines
 
@@ -46,7 +46,7 @@ class Pose(NamedTuple):
 class Slide(NamedTuple):
     """A call of move_and_slide. With no place, the call was not seen, and is inferred from the motion."""
 
-    place: Place | None
+    place: CodeLine | None
     before: Pose
     after: Pose
     velocity: Vec2
@@ -61,7 +61,7 @@ class Change(NamedTuple):
     """The body was moved, or its shape changed, by something other than move_and_slide."""
 
     is_of_shape: bool
-    places: tuple[Place, ...]  # A built-in script, an animation and the physics have none.
+    places: tuple[CodeLine, ...]  # A built-in script, an animation and the physics have none.
     before: Pose
     after: Pose
 
@@ -74,14 +74,14 @@ class Change(NamedTuple):
 class Write(NamedTuple):
     name: str  # "velocity.x", "velocity.y", or a setting of the body.
     value: float
-    place: Place | None
+    place: CodeLine | None
 
 
 class Query(NamedTuple):
     """A cast node as the script found it, or a cast that the script made by a call."""
 
     name: str  # The node's path from the player, or the method.
-    places: tuple[Place, ...]  # Where it was read or made.
+    places: tuple[CodeLine, ...]  # Where it was read or made.
     shape: str  # "ray", "body", or Godot's class.
     size: Vec2
     origin: Vec2
@@ -109,7 +109,7 @@ class Detail(NamedTuple):
     casts: tuple[Query, ...]
     variables: Mapping[str, float]  # The scripts' own, as the frame began.
     contacts: tuple[tuple[Vec2, Vec2], ...]  # A rigid body's points and normals.
-    builders: Mapping[str, Place]  # By name, the ground that a script has built since the frame before.
+    builders: Mapping[str, CodeLine]  # By name, the ground that a script has built since the frame before.
     is_rigid: bool
     end: Pose  # This and the next two are from after the frame.
     velocity: Vec2
@@ -150,7 +150,7 @@ def detail_from(reported: Json, copy: ProjectCopy, end: Pose, velocity: Vec2, gr
     return Detail(tuple(actions), casts, variables, contacts, builders, is_rigid, end, velocity, grounded)
 
 
-def places_giving(expression: str, files: Iterable[str], copy: ProjectCopy) -> tuple[Place, ...]:
+def places_giving(expression: str, files: Iterable[str], copy: ProjectCopy) -> tuple[CodeLine, ...]:
     """The lines of those files that give a value to any name in the expression."""
     return tuple(
         _place(copy, f"res://{file}", line)
@@ -159,7 +159,7 @@ def places_giving(expression: str, files: Iterable[str], copy: ProjectCopy) -> t
     )
 
 
-def _builder(calls: list[tuple[str, int]], copy: ProjectCopy) -> Place:
+def _builder(calls: list[tuple[str, int]], copy: ProjectCopy) -> CodeLine:
     """A function that adds one block is given its numbers by its caller."""
     adds, *callers = (_place(copy, *each) for each in calls)
     return next((each for each in callers if each.file == adds.file and not each.code.endswith("()")), adds)
@@ -205,8 +205,8 @@ def _pose(reported: list[list[float]]) -> Pose:
 
 
 @lru_cache(1024)
-def _place(copy: ProjectCopy, path: str, line: int) -> Place:
+def _place(copy: ProjectCopy, path: str, line: int) -> CodeLine:
     source = text_if_any(copy.original(path))
     code = one_line("".join(source.split("\n")[line - 1 : line]).strip())
     code = code if len(code) <= _LONGEST_QUOTE else code[: _LONGEST_QUOTE - 1] + "…"
-    return Place(path.removeprefix("res://"), line, code, inputs_of(source, line))
+    return CodeLine(path.removeprefix("res://"), line, code, inputs_of(source, line))

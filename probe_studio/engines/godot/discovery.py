@@ -26,7 +26,7 @@ _STEERING = {"left": "ui_left", "right": "ui_right", "jump": "ui_select"}  # The
 _WAY_OUT = re.compile(r"quit|exit|escape|display|multi", re.I)
 
 
-class _Sight(NamedTuple):
+class _Observation(NamedTuple):
     """What a game showed while some keys were held."""
 
     paths: Mapping[str, list[list[float]]] = {}  # By body.
@@ -46,21 +46,23 @@ class _Effect(NamedTuple):
 
 def discovered(game: Game, progress: Callable[[str], None]) -> Launch:
     """Fills in what the game's launch lacks. Raises GameError."""
-    given, sights = game.launch, list[_Sight]()
+    given, observations = game.launch, list[_Observation]()
     if given.player and given.left and given.right:
         return given
     progress("Looking for the player and its keys")
-    preludes = [(given.prelude, _look(game, given.prelude))] if given.prelude else _preludes(game, (), set())
+    preludes = (
+        [(given.prelude, _observe(game, given.prelude))] if given.prelude else _preludes(game, (), set())
+    )
     for prelude, idle in preludes:
         progress("Looking for the player and its keys")
-        sights.append(idle)
+        observations.append(idle)
         if idle.paths and (found := _player_and_keys(game, prelude, idle)):
             found = Launch(*(own or tried for own, tried in zip(given, found, strict=True)))  # type: ignore[arg-type]
             return found if given.prelude else _with_shortest_wait(game, found)
-    raise _why_none(sights)
+    raise _why_none(observations)
 
 
-def _look(game: Game, prelude: tuple[PreludeStep, ...], *held: tuple[str, float]) -> _Sight:
+def _observe(game: Game, prelude: tuple[PreludeStep, ...], *held: tuple[str, float]) -> _Observation:
     rate = game.copy.tick_rate
     keys = [[[key] if key else [], round(seconds * rate)] for key, seconds in held or [("", _HOLD)]]
     try:
@@ -70,24 +72,24 @@ def _look(game: Game, prelude: tuple[PreludeStep, ...], *held: tuple[str, float]
     except GameQuit:
         if not held and len(prelude) < 2:
             raise
-        return _Sight()
-    return _Sight(**reply, errors=errors)
+        return _Observation()
+    return _Observation(**reply, errors=errors)
 
 
 def _preludes(
     game: Game, before: tuple[PreludeStep, ...], seen: set[object]
-) -> Iterator[tuple[tuple[PreludeStep, ...], _Sight]]:
+) -> Iterator[tuple[tuple[PreludeStep, ...], _Observation]]:
     """Waits, and then the ways through whatever menu is on show, each with what the game then shows."""
     menus = []
     for seconds in (_USUAL_WAIT, _LONGEST_WAIT):
         prelude = (*before, PreludeStep("wait", seconds))
-        sight = _look(game, prelude)
-        yield prelude, sight
-        if sight.scene and (state := (sight.scene, *sight.buttons, *sight.paths)) not in seen:
+        observed = _observe(game, prelude)
+        yield prelude, observed
+        if observed.scene and (state := (observed.scene, *observed.buttons, *observed.paths)) not in seen:
             seen.add(state)
-            menus.append((prelude, sight))
-    for prelude, sight in menus if len(before) < 2 * _DEEPEST_MENU else ():
-        buttons = [each for each in sight.buttons if _WAY_IN.search(each) and not _WAY_OUT.search(each)]
+            menus.append((prelude, observed))
+    for prelude, observed in menus if len(before) < 2 * _DEEPEST_MENU else ():
+        buttons = [each for each in observed.buttons if _WAY_IN.search(each) and not _WAY_OUT.search(each)]
         steps = [PreludeStep("button", each) for each in buttons] + [
             PreludeStep("key", each) for each in _MENU_KEYS
         ]
@@ -111,7 +113,7 @@ def _keys_to_try(actions: Mapping[str, list[str]]) -> dict[str, str]:
     return named | {key: "" for key in _RAW_KEYS if key not in named}
 
 
-def _player_and_keys(game: Game, prelude: tuple[PreludeStep, ...], idle: _Sight) -> Launch | None:
+def _player_and_keys(game: Game, prelude: tuple[PreludeStep, ...], idle: _Observation) -> Launch | None:
     names = _keys_to_try(idle.keys)
     # Most games name their actions for what they do, and then no other key need be tried.
     likely: dict[str, str] = {}
@@ -127,11 +129,13 @@ def _tried(
 ) -> Launch | None:
     def effects(*lead: tuple[str, float]) -> dict[str, dict[str, _Effect]]:
         """By body and by key."""
-        still, *sights = on_every_core(lambda key: _look(game, prelude, *lead, (key, _HOLD)), ["", *names])
+        still, *observations = on_every_core(
+            lambda key: _observe(game, prelude, *lead, (key, _HOLD)), ["", *names]
+        )
         return {
             body: {
-                key: _effect(path, sight.paths.get(body, []))
-                for key, sight in zip(names, sights, strict=True)
+                key: _effect(path, observed.paths.get(body, []))
+                for key, observed in zip(names, observations, strict=True)
             }
             for body, path in still.paths.items()
             if game.launch.player in ("", body)
@@ -180,8 +184,10 @@ def _with_shortest_wait(game: Game, launch: Launch) -> Launch:
 
     def spread(seconds: float) -> float:
         prelude = (*before, PreludeStep("wait", seconds))
-        sights = on_every_core(lambda key: _look(game, prelude, (key, _HOLD)), (launch.left, launch.right))
-        paths = [each.paths.get(launch.player, []) for each in sights]
+        observations = on_every_core(
+            lambda key: _observe(game, prelude, (key, _HOLD)), (launch.left, launch.right)
+        )
+        paths = [each.paths.get(launch.player, []) for each in observations]
         return _effect(*paths).across if all(paths) else 0.0
 
     def is_enough(seconds: float) -> bool:
@@ -192,16 +198,16 @@ def _with_shortest_wait(game: Game, launch: Launch) -> Launch:
     return launch._replace(prelude=(*before, PreludeStep("wait", seconds)) if seconds else tuple(before))
 
 
-def _why_none(sights: Sequence[_Sight]) -> GameError:
-    if errors := [error for sight in sights for error in sight.errors]:
+def _why_none(observations: Sequence[_Observation]) -> GameError:
+    if errors := [error for observed in observations for error in observed.errors]:
         return script_error(errors[0])
-    if bodies := list(dict.fromkeys(body for sight in sights for body in sight.paths)):
+    if bodies := list(dict.fromkeys(body for observed in observations for body in observed.paths)):
         tried = " or ".join(bodies[:3]) + " or the others" * (len(bodies) > 3)
         return GameError(
             f"no key moves {tried} both left and right: "
             "name the player and its keys, or give the prelude of waits, keys and buttons that frees it"
         )
-    if any(sight.is_3d for sight in sights):
+    if any(observed.is_3d for observed in observations):
         return GameError("this game is 3D, and only a 2D game can be run: import it without running it")
     return GameError(
         "no player was found: the scene has no CharacterBody2D or RigidBody2D. Choose a scene that has the "

@@ -9,7 +9,7 @@ import numpy as np
 from probe_studio.engines.godot.detail import SAME_SIZE, Detail, Pose, detail_from, resized
 from probe_studio.engines.godot.engine import Json
 from probe_studio.engines.godot.level import name_of
-from probe_studio.engines.godot.platforms import are_by_strays, reported_poses
+from probe_studio.engines.godot.platforms import are_near_off_track, reported_poses
 from probe_studio.engines.godot.playing import ENDINGS, Played, Rows, first_frame, rows_of
 from probe_studio.engines.godot.project_copy import ProjectCopy
 from probe_studio.runs.frames import Channel, Frames, blank_frames, position_at
@@ -32,12 +32,10 @@ def measured_frames(played: Played, script: Script, reply: Json, earlier: Frames
         return frames
     scale, waited = (units.pixels_per_metre, units.y_scale), first_frame(script, 1 / setup.dt)
     frames["channels"], frames["number"] = _CHANNELS | Channel.LEVEL_TIME, first + np.arange(len(rows))
-    frames["time"], frames["level_time"] = (
-        (frames["number"] + 1) * setup.dt,
-        (frames["number"] + waited) * setup.dt,
-    )
+    frames["time"] = (frames["number"] + 1) * setup.dt
+    frames["level_time"] = (frames["number"] + waited) * setup.dt
     poses = reported_poses(reply["poses"], len(played.platforms)) if played.platforms else np.empty(0)
-    frames["unposed"] = are_by_strays(played.platforms, poses, waited + first, _surroundings(rows))
+    frames["unposed"] = are_near_off_track(played.platforms, poses, waited + first, _surroundings(rows))
     frames["position"], frames["velocity"] = rows["soles"] / scale, rows["velocity"] / scale
     frames["move"], frames["jump"] = np.array(list(islice(unpacked(script.inputs), len(rows)))).T
     frames["grounded"] = frames["verdict"] = rows["grounded"]

@@ -10,6 +10,11 @@ from probe_studio.engines.godot.platforms import Platform
 from probe_studio.engines.godot.project_copy import ProjectCopy
 from probe_studio.engines.godot.script_errors import VitalScripts, is_fatal
 
+ENDLESS = 1e30  # JSON has no infinity.
+# A request to play also needs "at" and "keys". resources/godot/playing.gd reads it.
+PLAY: Json = {"do": "play", "wait": 0, "stop": None, "detailed": False, "bottom": ENDLESS, "flag": ""}
+PLAY |= {"replaces_level": False, "ground": []}
+
 
 class Game(NamedTuple):
     godot: Godot

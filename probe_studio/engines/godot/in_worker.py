@@ -35,12 +35,10 @@ def read_running_game(
     try:
         if not afresh:
             merged, game, opened = reopen_game(scene, scene_path, godot_at(godot), report_activity, launch)
-            if (merged.capsule.shape, merged.capsule.size) != (
-                game.scene.capsule.shape,
-                game.scene.capsule.size,
-            ):
+            body = game.scene.capsule
+            if (merged.capsule.shape, merged.capsule.size) != (body.shape, body.size):
                 # A body that the user corrected for our model is not the one that the game moves.
-                merged = replace(merged, capsule=game.scene.capsule.at(merged.capsule.position))
+                merged = replace(merged, capsule=body.at(merged.capsule.position))
             return ReadGame(merged, game, report_lines(opened.imported))
         path, options = source_of(scene, scene_path)
         options = Options(pixels_per_metre=options.pixels_per_metre)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from probe_studio.audit.fixes.game import Edit
 from probe_studio.engines.godot.definitions import Definition, GameFiles, script_text
-from probe_studio.engines.godot.detail import Place, places_giving
+from probe_studio.engines.godot.detail import CodeLine, places_giving
 from probe_studio.engines.godot.engine import Json
 from probe_studio.engines.godot.game import Game
 from probe_studio.engines.godot.gdscript import whole_file
@@ -34,7 +34,7 @@ class Knob(NamedTuple):
     definition: Definition | None  # Without one, it can be tried but is no fix.
     direction: Vec2 | None = None  # A cast keeps its direction.
     of_level: bool = False  # It is of a node around the player, whose script may build the ground.
-    set_at: tuple[Place, ...] = ()  # The lines that assign to a setting of the body.
+    set_at: tuple[CodeLine, ...] = ()  # The lines that assign to a setting of the body.
 
     def literal(self, value: float, units: Units) -> str:
         """A value in metres and degrees, as GDScript and a scene's file both write it."""

@@ -26,9 +26,7 @@ class PreludeStep(NamedTuple):
 class Launch(NamedTuple):
     """What is empty is found by trying."""
 
-    prelude: tuple[
-        PreludeStep, ...
-    ] = ()  # It leads from the scene's start to a player that answers its keys.
+    prelude: tuple[PreludeStep, ...] = ()  # It leads from the start to a player that answers its keys.
     player: str = ""  # The node's path from the root.
     left: str = ""  # A key by Godot's name for it, or "action:" and the name of an action.
     right: str = ""

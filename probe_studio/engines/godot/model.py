@@ -8,8 +8,9 @@ from probe_studio.common.errors import UserError
 from probe_studio.controllers.controller import BodyState
 from probe_studio.controllers.frame import FrameTracer
 from probe_studio.controllers.godot4 import CharacterBody, move_and_slide
-from probe_studio.engines.godot.detail import Change, Detail, Place, Pose, Query, Slide, Write, resized
+from probe_studio.engines.godot.detail import Change, CodeLine, Detail, Pose, Query, Slide, Write, resized
 from probe_studio.engines.godot.level import rounded
+from probe_studio.importers.godot.shapes import ROUND_SHAPES
 from probe_studio.physics.hit import Hit
 from probe_studio.probes.godot4 import PROBE
 from probe_studio.probes.godot4.settings import BODY_SETTINGS
@@ -28,7 +29,6 @@ from probe_studio.tracing.steps import Cast, ContactStep, Note, Role, Shift, Ste
 _SAME_PLACE = 0.1  # Pixels.
 _RESTING = 0.5  # Pixels.
 _FLOOR_COSINE = 0.7
-_ROUND = "CircleShape2D", "CapsuleShape2D"
 _FLAG = Probe("game", "The game's own ground flag", PROBE.function, title="Your game")
 
 
@@ -37,7 +37,7 @@ class Retraced(NamedTuple):
 
     firsts: dict[int, int]  # By the index of a slide or a change, its own stage.
     modelled: dict[int, int]  # By the index of a slide on which the model agrees, the model's first step.
-    astray: dict[int, BodyState]  # By the index of any other slide, where the model ends.
+    diverged: dict[int, BodyState]  # By the index of any other slide, where the model ends.
     casts: list[int]
     platforms: dict[int, int | None]  # By the index of a slide, the collider that the model took it to ride.
 
@@ -55,7 +55,7 @@ def game_frame(
     after = BodyState(
         units.world_from_game(detail.end.soles), units.world_from_game(detail.velocity), detail.grounded
     )
-    return next(iter(retrace(world, capsule, detail, dt).astray.values()), after)
+    return next(iter(retrace(world, capsule, detail, dt).diverged.values()), after)
 
 
 def retrace(world: FrameTracer, capsule: Capsule, detail: Detail, dt: float) -> Retraced:
@@ -86,7 +86,7 @@ def retrace(world: FrameTracer, capsule: Capsule, detail: Detail, dt: float) -> 
                 found.modelled[index], found.platforms[index] = first, platform
                 break
         else:
-            found.astray[index] = after
+            found.diverged[index] = after
             world.steps[kept:], world.runs[-1:] = [_engine_stage(action, off_by, after.grounded, units)], []
     if notes := tuple(_notes(writes)):
         world.steps.append(_stage("Afterwards", "; ".join(each.title for each in notes), *notes))
@@ -129,7 +129,7 @@ def body_in(pose: Pose, capsule: Capsule, units: Units) -> Capsule:
     return resized(capsule, pose.size, units).at(units.world_from_game(pose.soles))
 
 
-def places_text(places: Sequence[Place]) -> str:
+def places_text(places: Sequence[CodeLine]) -> str:
     return " and ".join(each.quoted for each in dict.fromkeys(places))
 
 
@@ -206,7 +206,7 @@ def _cast_stage(world: FrameTracer, query: Query, capsule: Capsule) -> StepGroup
     if query.shape == "body":
         shape = body_in(Pose(query.origin, size), capsule, units).hull.shape
     else:
-        shape = rounded_box(size * scale, math.inf) if query.shape in _ROUND else box(size * scale)
+        shape = rounded_box(size * scale, math.inf) if query.shape in ROUND_SHAPES else box(size * scale)
     # A node keeps its answer until it is cast again, and the body may have been moved meanwhile.
     aside = abs((query.point - query.origin).cross(query.reach)) if query.point else 0.0
     is_stale = query.shape == "ray" and aside > _SAME_PLACE * query.reach.length

@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from probe_studio.controllers.controller import Controller
-from probe_studio.engines.godot.causes.frame import Usual, usual_frames
+from probe_studio.engines.godot.causes.frame import Baseline, baseline_of
 from probe_studio.engines.godot.discovery import discovered
 from probe_studio.engines.godot.engine import Json
 from probe_studio.engines.godot.executable import GameError, Godot
 from probe_studio.engines.godot.frames import details_of
-from probe_studio.engines.godot.game import Game, ask, restart, script_error
+from probe_studio.engines.godot.game import PLAY, Game, ask, restart, script_error
 from probe_studio.engines.godot.knobs import knobs_of
 from probe_studio.engines.godot.launch import Launch, launch_from
 from probe_studio.engines.godot.level import FROM_THE_GAME, add_ground, read_player
@@ -63,10 +63,8 @@ def open_game(
         raise GameError(f"{path}: there is no such file")
     copy = updated_copy(project_of(path), godot, progress)
     launch = launch or launch_from(before.source.get("game", {}) if before else {})
-    game, mismatch = (
-        Game(godot, copy, _scene_path(path, copy), launch),
-        version_mismatch(copy.saved_by, godot),
-    )
+    game = Game(godot, copy, _scene_path(path, copy), launch)
+    mismatch = version_mismatch(copy.saved_by, godot)
     level = Level(options or Options(), progress)
     if mismatch:
         level.assume(f"It may run differently in its own Godot: {mismatch}.")
@@ -103,7 +101,7 @@ def _opened(path: Path, game: Game, level: Level, before: Scene | None) -> Opene
     record["scenes"] = survey["scenes"]  # The level's art is read from these.
     colliders = tuple(colliders_of(level))
     playable = Playable(game, knobs_of(survey, game), ground_digest(colliders))
-    runner = GameRunner(playable, ("", None), _usual_frames(game))
+    runner = GameRunner(playable, ("", None), _baseline(game))
     scene, _ = scene_of_level(path, level, colliders, before, [game_controller(runner)])
     scene = replace(scene, source=scene.source | {"game": record})
     runner = runner._replace(body=(scene.capsule.shape, scene.capsule.size))
@@ -161,21 +159,15 @@ def _measure_pace(game: Game, level: Level) -> None:
     level.character.settings |= facts | {"frame_rate": Fact(float(rate), FROM_THE_GAME)}
 
 
-def _usual_frames(game: Game) -> Usual:
+def _baseline(game: Game) -> Baseline:
     rate = game.copy.tick_rate
     reply = _on_level_floor(game, (Held(frames=rate // 2), Held(0, True, rate)), detailed=True)
-    return usual_frames(details_of(reply, rows_of(reply), game.copy), rate // 2, game)
+    return baseline_of(details_of(reply, rows_of(reply), game.copy), rate // 2, game)
 
 
 def _on_level_floor(game: Game, inputs: Sequence[Held], *, detailed: bool = False) -> Json:
     corners = [(-_FLOOR, 0), (_FLOOR, 0), (_FLOOR, 99), (-_FLOOR, 99)]
-    request: Json = {"do": "play", "at": (0, -0.1), "keys": held_keys(game.launch, inputs), "stop": None}
-    request |= {
-        "detailed": detailed,
-        "bottom": _FLOOR,
-        "flag": game.launch.flag,
-        "replaces_level": True,
-        "wait": 0,
-    }
+    request = PLAY | {"at": (0, -0.1), "keys": held_keys(game.launch, inputs), "detailed": detailed}
+    request |= {"bottom": _FLOOR, "flag": game.launch.flag, "replaces_level": True}
     request["ground"] = [{"points": corners, "closed": True, "one_way": False}]
     return ask(game, request | restart(game.without_platforms(), quiet=True)).reply

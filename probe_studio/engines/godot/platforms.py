@@ -15,7 +15,7 @@ from probe_studio.scene.units import Units
 from probe_studio.scene.vector import Vec2
 
 _TOLERANCE = 0.05  # Pixels. Keys keep this near to what was recorded, or twice as far if cycles differ.
-_ASTRAY = 0.25  # Pixels. A platform that is further than this from its recorded pose has left its track.
+_OFF_TRACK = 0.25  # Pixels. A platform that is further than this from its recorded pose has left its track.
 _AT_REST = 1 / 3  # Of the watch. A body that ends it by standing still for so long has stopped for good.
 
 
@@ -110,16 +110,16 @@ def fitted(platform: Platform, reported: Floats, velocities: Floats, rate: float
     )
 
 
-def are_by_strays(platforms: Sequence[Platform], every: Floats, first: int, around: Floats) -> Flags:
+def are_near_off_track(platforms: Sequence[Platform], every: Floats, first: int, around: Floats) -> Flags:
     """For each frame from `first` on, is its box at a platform that is off its track, or at that track?"""
     found, frames = np.zeros(len(around), bool), first + np.arange(len(around), dtype=float)
     for platform, reported in zip(platforms, every, strict=True):
         real, expected = platform.poses_from(reported[1 : len(frames) + 1]), platform.poses_at(frames)
         off, turn = real - expected, math.tau * platform.radius
         off[:, 2] -= turn * np.round(off[:, 2] / turn)
-        if (astray := ~(distances(off) <= _ASTRAY)).any():
+        if (is_off := ~(distances(off) <= _OFF_TRACK)).any():
             for boxes in map(platform.boxes_at, (real, expected)):
-                found |= astray & ((boxes[:, :2] <= around[:, 2:]) & (boxes[:, 2:] >= around[:, :2])).all(
+                found |= is_off & ((boxes[:, :2] <= around[:, 2:]) & (boxes[:, 2:] >= around[:, :2])).all(
                     axis=1
                 )
     return found

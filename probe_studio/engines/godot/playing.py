@@ -15,7 +15,7 @@ from probe_studio.common.files import digest_of
 from probe_studio.controllers.step import FALL_OUT_DEPTH, Setup
 from probe_studio.engines.godot.engine import Json
 from probe_studio.engines.godot.executable import GameError
-from probe_studio.engines.godot.game import Game, ask, restart
+from probe_studio.engines.godot.game import ENDLESS, Game, ask, restart
 from probe_studio.engines.godot.knobs import Knob, changed_knobs, changes_for_driver
 from probe_studio.engines.godot.launch import Launch
 from probe_studio.engines.godot.level import add_ground
@@ -54,13 +54,8 @@ ENDINGS = {
     "teleported": "The game moved the player elsewhere",
     "quit": "The game quit",
 }
-QUIT: Json = {
-    "frames": "",
-    "poses": "",
-    "details": [],
-    "ending": "quit",
-}  # It stands in for the reply of a game that quit.
-_ENDLESS = 1e30  # JSON has no infinity.
+# This stands in for the reply of a game that quit.
+QUIT: Json = {"frames": "", "poses": "", "details": [], "ending": "quit"}
 _SAME_TRACK = 0.5  # Pixels.
 _SAME_PACE = 0.03
 
@@ -99,7 +94,7 @@ class Playable(NamedTuple):
             "flag": self.game.launch.flag,
             "replaces_level": replaces_level,
             "ground": [_outline(each, units, self.game.copy.tick_rate) for each in drawn],
-            "bottom": min((setup.world.geometry.bottom - FALL_OUT_DEPTH) * units.y_scale, _ENDLESS),
+            "bottom": min((setup.world.geometry.bottom - FALL_OUT_DEPTH) * units.y_scale, ENDLESS),
         }
 
     def with_level_as_built(self, setup: Setup, opening: Json) -> Played:
@@ -145,10 +140,8 @@ def _shift(new: Collider, old: Collider, units: Units) -> float:
 @lru_cache(16)
 def _built_ground(game: Game, changed: tuple[tuple[Knob, str], ...], units: Units) -> _Ground:
     """Platforms take long to record, and so are recorded again only if one of them has changed."""
-    changes, watches = (
-        changes_for_driver(changed, game.copy),
-        any(each.kind == "class" for each, _ in changed),
-    )
+    changes = changes_for_driver(changed, game.copy)
+    watches = any(each.kind == "class" for each, _ in changed)
     survey = ask(game, {"do": "describe", "watch": FIRST_WATCH * watches} | restart(game, changes)).reply
     movers = Movers(game.platforms, dict.fromkeys(game.moving, ""))
     if watches:
@@ -218,7 +211,7 @@ def _stop_rule(rule: StopRule, units: Units) -> Json:
         scales = {name: units.y_scale if name == "top" else units.pixels_per_metre for name in lengths}
         scaled = {name: getattr(condition, name) * scale for name, scale in scales.items()}
         return condition._asdict() | {
-            name: value if math.isfinite(value) else math.copysign(_ENDLESS, value)
+            name: value if math.isfinite(value) else math.copysign(ENDLESS, value)
             for name, value in scaled.items()
         }
 

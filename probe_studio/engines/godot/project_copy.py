@@ -238,10 +238,8 @@ def _import(copy: ProjectCopy, godot: Godot, progress: Callable[[str], None]) ->
         open(os.devnull, "wb") as output,
         closing(ProcessGroup()) as group,
     ):
-        process, due = (
-            start_godot(godot, arguments, Path(home), output, group),
-            time.monotonic() + _LONGEST_IMPORT,
-        )
+        process = start_godot(godot, arguments, Path(home), output, group)
+        due = time.monotonic() + _LONGEST_IMPORT
         try:
             while process.poll() is None:
                 if time.monotonic() > due:

@@ -7,7 +7,7 @@ from probe_studio.audit.fixes.game import Edit
 from probe_studio.controllers.controller import Controller
 from probe_studio.controllers.step import Setup
 from probe_studio.engines.godot.causes import game_cause, with_sources
-from probe_studio.engines.godot.causes.frame import Usual
+from probe_studio.engines.godot.causes.frame import Baseline
 from probe_studio.engines.godot.engine import GameQuit, Json, on_every_core
 from probe_studio.engines.godot.executable import GameError
 from probe_studio.engines.godot.frames import details_of, ending_text, measured_frames
@@ -30,7 +30,7 @@ from probe_studio.tracing.parameters import Parameter
 class GameRunner(NamedTuple):
     playable: Playable
     body: tuple[str, Vec2 | None]  # The shape and the size of the game's own player.
-    usual: Usual
+    usual: Baseline
 
     def run(self, setup: Setup, scripts: Sequence[Script]) -> Iterator[Run]:
         """Hazards and enemies are off, so that a run is of the level and the player."""

@@ -1,19 +1,17 @@
 """Watching what moves in a running game, to tell its platforms from its enemies and to record them."""
 
-import re
-
 import numpy as np
 
 from probe_studio.engines.godot.engine import GameQuit, Json
-from probe_studio.engines.godot.game import Game, ask, restart
+from probe_studio.engines.godot.game import PLAY, Game, ask, restart
 from probe_studio.engines.godot.level import box_of
 from probe_studio.engines.godot.platforms import Movers, Platform, fitted, reported_poses
+from probe_studio.importers.godot.ground import ENEMY
 from probe_studio.scene.units import Units
 
 FIRST_WATCH = 5.0  # Seconds. A StaticBody2D that has not moved by then is taken for still ground.
 _WATCHES = 16.0, 60.0  # Seconds. The second is for a body whose cycle does not show in the first.
 _STAND = 0.5  # Seconds.
-_ENEMY = re.compile("enem(y|ies)|monster", re.IGNORECASE)
 
 
 def movers_in(game: Game, survey: Json, units: Units, changes: Json | None = None) -> Movers:
@@ -21,7 +19,7 @@ def movers_in(game: Game, survey: Json, units: Units, changes: Json | None = Non
     results, waiting = dict[str, Platform | str](), list[Platform]()
     for key in survey["moving"]:
         body = survey["bodies"][key]
-        if _ENEMY.search(" ".join([key.partition("/")[2], *body["groups"]])):
+        if ENEMY.search(" ".join([key.partition("/")[2], *body["groups"]])):
             results[key] = "it is named as an enemy"
         elif box := box_of(key, survey, units):
             waiting.append(Platform(key, tuple(body["home"]), box, body["layers"]))
@@ -54,9 +52,11 @@ def _ends_a_stand(game: Game, platform: Platform, share: float, changes: Json | 
     rate = game.copy.tick_rate
     wait = round(share * min(platform.rows[-1][0], FIRST_WATCH * rate))
     [(left, top, right, _)] = platform.boxes_at(platform.poses_at(np.array([wait], float))).tolist()
-    request: Json = {"do": "play", "at": ((left + right) / 2, top - 0.1), "wait": wait, "stop": None}
-    request |= {"keys": [([], round(_STAND * rate))], "detailed": False, "bottom": 1e30, "flag": ""}
-    request |= {"replaces_level": False, "ground": []}
+    request = PLAY | {
+        "at": ((left + right) / 2, top - 0.1),
+        "wait": wait,
+        "keys": [([], round(_STAND * rate))],
+    }
     try:
         return bool(ask(game, request | restart(game, changes)).reply["ending"])
     except GameQuit:

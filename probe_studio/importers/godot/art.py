@@ -15,7 +15,7 @@ from probe_studio.importers.godot import tiles3, tiles4
 from probe_studio.importers.godot.ground import MOVING_BODIES
 from probe_studio.importers.godot.placing import TILE_MAPS, PlacedNode, place_all
 from probe_studio.importers.godot.project import Project
-from probe_studio.importers.godot.properties import File, Properties, Resource, Value
+from probe_studio.importers.godot.properties import File, Properties, Property, Resource
 from probe_studio.importers.godot.tiles import Tile, cells_by_tile
 from probe_studio.importers.godot.transforms import IDENTITY, Transform, mirror, shift
 from probe_studio.importers.godot.tree import Scenes
@@ -155,7 +155,7 @@ class _Reader:
         axes, placed = (shown.world @ own).turn(np.eye(2)), shown.world.apply(places + (own.x, own.y))
         self._art.add_sprite(Sprite(texture, axes, placed, pivot, shown.opacity))
 
-    def _texture(self, reference: Value | None, depth: int = 0) -> Texture | None:
+    def _texture(self, reference: Property | None, depth: int = 0) -> Texture | None:
         if reference is None or depth > _DEEPEST_TEXTURE:
             return None
         if image := self._project.image(reference):

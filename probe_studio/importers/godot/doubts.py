@@ -10,13 +10,13 @@ from probe_studio.importers.godot.placing import PlacedNode
 from probe_studio.importers.godot.project import Project, ScriptText
 from probe_studio.importers.godot.properties import Resource
 from probe_studio.importers.godot.scripts import snake_case
+from probe_studio.importers.godot.shapes import ROUND_SHAPES
 from probe_studio.importers.level import Level
 from probe_studio.importers.scripts.tree import Assign, Call, Node, path_of, walk
 
 _SIZES = {"size", "extents", "radius", "height", "x", "y"}
 _BODIES = {"StaticBody2D", "AnimatableBody2D"}
 _BUILDERS = "body_create", "set_cell", "set_pattern"  # What the names of such methods start with.
-_ROUND = "CircleShape2D", "CapsuleShape2D"
 _LEAST_DISTORTION = 0.01  # As a share.
 _MOST_NAMED = 20
 _RUN_IT = 'Running the game would read it: use --godot, or "Run my game"'
@@ -82,7 +82,7 @@ def name_distorted(shapes: list[PlacedNode], project: Project, level: Level) -> 
         is_uneven = not math.isclose(wide, tall, rel_tol=_LEAST_DISTORTION)
         if (is_skewed or is_uneven) and (reference := placed.node.properties.given("shape")):
             kind = shape.type if isinstance(shape := project.resource(reference, "shape"), Resource) else ""
-            names += [placed.path] * (kind in _ROUND or (is_skewed and kind == "RectangleShape2D"))
+            names += [placed.path] * (kind in ROUND_SHAPES or (is_skewed and kind == "RectangleShape2D"))
     if names:
         _warn(
             f"These shapes are scaled unevenly or skewed: {first_few(names, _MOST_NAMED)}. Godot does not "

@@ -4,8 +4,6 @@ import math
 import re
 from typing import NamedTuple
 
-import numpy as np
-
 from probe_studio.importers.godot.character import PlayerNode
 from probe_studio.importers.godot.doubts import name_distorted, name_resizable
 from probe_studio.importers.godot.placing import SHAPES, TILE_MAPS, PlacedNode
@@ -21,19 +19,18 @@ from probe_studio.importers.godot.shapes import (
     geometry_of_node,
     layer_of,
     one_way_margin,
-    slab,
+    slabs,
 )
 from probe_studio.importers.godot.tiles import TileLayer, add_tiles, report_omission
 from probe_studio.importers.godot.tiles3 import layers_of_godot3_map
 from probe_studio.importers.godot.tiles4 import Godot4Tiles
 from probe_studio.importers.godot.transforms import is_control
 from probe_studio.importers.level import Level, Surface
-from probe_studio.scene.limits import MAX_COORDINATE
 from probe_studio.scene.motion import MovableBody
 
 MOVING_BODIES = ("AnimatableBody2D", "CharacterBody2D", "KinematicBody2D", "RigidBody2D", "PhysicalBone2D")
 _SOLID_IN_3D = re.compile(r"Collision(Shape|Polygon)(3D)?|GridMap|CSG\w+")
-_ENEMY = re.compile("enem(y|ies)|monster", re.IGNORECASE)
+ENEMY = re.compile("enem(y|ies)|monster", re.IGNORECASE)
 _NO_COLLISION_LAYER = NotGround("it is on no collision layer")
 _STATIC_MODE = 1  # Of a RigidBody2D in Godot 3.
 _IS_3D = UnreadableResource("it is 3D; export the scene as glTF, and import that", "")
@@ -146,9 +143,7 @@ def _movable_body(part: ShapeSource, moved: set[PlacedNode], level: Level) -> Mo
     if not (body and (part.moving or body in moved)):
         return None
     xx, xy, _, _, x, y = body.world
-    degrees = round(-math.degrees(math.atan2(xy, xx)), 4) + 0.0
-    origin = level.units.world_from_game((x, y))
-    return MovableBody(body.path, origin, degrees, part.moving) if origin.length < MAX_COORDINATE else None
+    return level.movable_body(body.path, (x, y), math.atan2(xy, xx), carries=part.moving)
 
 
 def _exclusion_reason(part: ShapeSource, offered: set[str], level: Level) -> NotGround | None:
@@ -156,7 +151,7 @@ def _exclusion_reason(part: ShapeSource, offered: set[str], level: Level) -> Not
     names = [part.names[0], *(name for name in part.names[1:] if name not in offered)]
     remark = "the player" if part.of_player else "tiles" if part.tiles else "bodies"
     body = part.placed.parent
-    enemy = bool(body and body.node.type in MOVING_BODIES and _ENEMY.search(part.names[0]))
+    enemy = bool(body and body.node.type in MOVING_BODIES and ENEMY.search(part.names[0]))
     if not level.takes(*names, by_default=not (part.of_player or part.unmet or enemy), remark=remark):
         if part.of_player:
             return NotGround("it is the player's own body")
@@ -233,9 +228,6 @@ def _parts_of_tile_map(
 
 def _add_boundaries(boundaries: list[tuple[str, Boundary, bool, Surface]], level: Level) -> None:
     level.assume("An endless boundary is a slab that reaches a little past the rest of the level.")
-    rings = [ring for shape in level.shapes for ring in shape.rings]
-    points = np.vstack([*rings, *(each.point for _, each, *_ in boundaries), level.start or np.empty((0, 2))])
-    bounds = np.array([points.min(axis=0), points.max(axis=0)])
-    for name, boundary, one_way, surface in boundaries:
-        outline = slab(boundary, bounds, level.units.pixels_per_metre)
+    outlines = slabs([each for _, each, *_ in boundaries], level)
+    for (name, _, one_way, surface), outline in zip(boundaries, outlines, strict=True):
         level.add(name, outline, closed=True, one_way=one_way, surface=surface)

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from probe_studio.importers.godot.placing import PlacedNode, node_at
 from probe_studio.importers.godot.project import Project
-from probe_studio.importers.godot.properties import Resource, Value
+from probe_studio.importers.godot.properties import Property, Resource
 from probe_studio.importers.godot.scripts import Scripts
-from probe_studio.importers.godot.syntax import Call
+from probe_studio.importers.godot.syntax import Constructor
 from probe_studio.importers.scripts.movers import is_pose, moved_by
 
 
@@ -51,7 +51,7 @@ def _animated_paths(player: PlacedNode, project: Project) -> Iterator[str]:
         match value.raw:
             case dict(named):
                 waiting += [value._replace(raw=each) for each in named.values()]
-            case Call("ExtResource" | "SubResource"):
+            case Constructor("ExtResource" | "SubResource"):
                 if not isinstance(found := project.resource(value, "animation"), Resource) or found in seen:
                     continue
                 seen.add(found)
@@ -62,8 +62,8 @@ def _animated_paths(player: PlacedNode, project: Project) -> Iterator[str]:
                         yield path
 
 
-def _node_path(value: Value | None) -> str:
+def _node_path(value: Property | None) -> str:
     match value and value.raw:
-        case Call("NodePath", [str(path)]) | str(path):
+        case Constructor("NodePath", [str(path)]) | str(path):
             return path
     return ""

@@ -7,12 +7,12 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from probe_studio.common.errors import SceneError
-from probe_studio.importers.godot import properties, syntax
 from probe_studio.importers.godot.placing import PlacedNode, node_at, subtree
 from probe_studio.importers.godot.project import Project, ScriptText
-from probe_studio.importers.godot.properties import LARGEST, File, Properties, Resource
+from probe_studio.importers.godot.properties import LARGEST, File, Properties, Property, Resource
 from probe_studio.importers.godot.scripts import NO_SCRIPT, Scripts, snake_case
 from probe_studio.importers.godot.settings import GRAVITY, GRAVITY_VECTOR, TICK_RATE, Settings
+from probe_studio.importers.godot.syntax import Constructor
 from probe_studio.importers.scripts.arithmetic import operate
 from probe_studio.importers.scripts.containers import Container
 from probe_studio.importers.scripts.engine import Engine, Instance
@@ -98,16 +98,14 @@ class Objects(Engine):
         is_object = _OBJECT.fullmatch(kind) or self.scripts.named(kind, script)
         return Value(NULL) if is_object else None
 
-    def _value(
-        self, saved: properties.Value, owner: Instance, is_whole: bool, at: Place, is_node: bool
-    ) -> Value:
+    def _value(self, saved: Property, owner: Instance, is_whole: bool, at: Place, is_node: bool) -> Value:
         """The parser reads every number as a float, but whole numbers divide in their own way."""
         source = Source("field", saved.key, at, None, saved.file.path.name)
         match saved.raw:
-            case syntax.Call("NodePath", [str(path)]):
+            case Constructor("NodePath", [str(path)]):
                 is_path = not is_node or type((self.evaluator.held(owner, saved.key) or Value()).data) is str
                 return Value(path) if is_path else self._at_path(owner, path) or Value()
-            case syntax.Call("SubResource" | "ExtResource"):
+            case Constructor("SubResource" | "ExtResource"):
                 with suppress(SceneError):
                     return self._resource(self.project.resource(saved, "resource"))
             case list(items):
@@ -253,7 +251,7 @@ def _properties(instance: Instance) -> Properties:
 
 
 def _plain(raw: Any, source: Source, is_whole: bool) -> Value:
-    if isinstance(raw, syntax.Call) and raw.name == "Vector2" and raw.numbers is not None:
+    if isinstance(raw, Constructor) and raw.name == "Vector2" and raw.numbers is not None:
         raw = tuple(raw.numbers.tolist())
     if isinstance(raw, tuple) and len(raw) == 2 and max(map(abs, raw)) < LARGEST:
         return given(raw, source)

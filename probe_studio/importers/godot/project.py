@@ -11,8 +11,8 @@ from typing import NamedTuple
 from probe_studio.common.errors import SceneError
 from probe_studio.common.files import first_bytes, one_line, text_if_any
 from probe_studio.common.json_values import shown
-from probe_studio.importers.godot.properties import File, Properties, Resource, UnreadableResource, Value
-from probe_studio.importers.godot.syntax import Call, Section, sections_of
+from probe_studio.importers.godot.properties import File, Properties, Property, Resource, UnreadableResource
+from probe_studio.importers.godot.syntax import Constructor, Section, sections_of
 from probe_studio.importers.level import Level
 from probe_studio.importers.scripts.parsing import parse, script_text
 from probe_studio.importers.scripts.tree import Class
@@ -60,7 +60,7 @@ class Project:
             raise SceneError("this is a Godot resource, not a scene; import the scene that uses it")
         return file
 
-    def scene(self, reference: Value) -> File | UnreadableResource:
+    def scene(self, reference: Property) -> File | UnreadableResource:
         kind, identifier = _parts_of(reference)
         if kind == "SubResource":
             return UnreadableResource(f"its scene is built in; {SAVE_SCENE_AS_TEXT}", identifier)
@@ -69,7 +69,7 @@ class Project:
             raise reference.error(f"{found.path.name} is not a scene")
         return found
 
-    def resource(self, reference: Value, what: str) -> Resource | UnreadableResource:
+    def resource(self, reference: Property, what: str) -> Resource | UnreadableResource:
         kind, identifier = _parts_of(reference)
         if kind == "SubResource":
             if identifier not in reference.file.internal:
@@ -82,14 +82,14 @@ class Project:
             raise reference.error(f"{found.path.name} is not a {what}")
         return found.resource
 
-    def image(self, reference: Value) -> Path | None:
+    def image(self, reference: Property) -> Path | None:
         """None if it is missing, or is a resource that stands for an image."""
         kind, identifier = _parts_of(reference)
         header = reference.file.external.get(identifier) if kind == "ExtResource" else None
         path = self._at_path(header.text("path"), reference.file.path) if header else None
         return path if path and path.suffix.lower() not in _TEXT_SUFFIXES else None
 
-    def _file(self, reference: Value, what: str, advice: str) -> File | UnreadableResource:
+    def _file(self, reference: Property, what: str, advice: str) -> File | UnreadableResource:
         identifier = _parts_of(reference)[1]
         if (header := reference.file.external.get(identifier)) is None:
             raise reference.error(f"there is no ext_resource with the id {shown(identifier)}")
@@ -107,11 +107,11 @@ class Project:
                 self._found[key] = self._read(path, f"{source}: ")
         return self._found[key]
 
-    def script(self, reference: Value | None) -> ScriptText | None:
+    def script(self, reference: Property | None) -> ScriptText | None:
         """None if it is missing. A level is still ground without its scripts."""
         if (
             not reference
-            or not isinstance(reference.raw, Call)
+            or not isinstance(reference.raw, Constructor)
             or not reference.raw.name.endswith("Resource")
         ):
             return None
@@ -204,17 +204,17 @@ class Project:
         return sections_of(text, self.level.work)
 
 
-def stem_of(reference: Value | None) -> str:
+def stem_of(reference: Property | None) -> str:
     """The name of the file that a value refers to, if it does. The file need not exist."""
-    if not reference or not isinstance(reference.raw, Call) or reference.raw.name != "ExtResource":
+    if not reference or not isinstance(reference.raw, Constructor) or reference.raw.name != "ExtResource":
         return ""
     header = reference.file.external.get(_parts_of(reference)[1])
     return PurePosixPath(header.text("path")).stem if header else ""
 
 
-def _parts_of(reference: Value) -> tuple[str, str]:
+def _parts_of(reference: Property) -> tuple[str, str]:
     match reference.raw:
-        case Call("ExtResource" | "SubResource" as kind, str(identifier) | [str(identifier)]):
+        case Constructor("ExtResource" | "SubResource" as kind, str(identifier) | [str(identifier)]):
             return kind, identifier.strip()
     raise reference.expected("ExtResource(id) or SubResource(id)")
 

@@ -11,7 +11,7 @@ import numpy as np
 from probe_studio.common.errors import SceneError
 from probe_studio.common.files import one_line
 from probe_studio.common.json_values import shown
-from probe_studio.importers.godot.syntax import Call, Entry
+from probe_studio.importers.godot.syntax import Constructor, Entry
 from probe_studio.scene.model import Floats
 
 LARGEST = 1e15  # Beyond any level, and small enough that products of a few such numbers stay finite.
@@ -29,7 +29,7 @@ class File:
     connections: list["Properties"] = field(default_factory=list)
 
 
-class Value(NamedTuple):
+class Property(NamedTuple):
     key: str
     raw: object
     line: int
@@ -39,11 +39,11 @@ class Value(NamedTuple):
         return SceneError(one_line(f"{self.file.label}line {self.line}: {self.key[:80]}: {cause}"))
 
     def expected(self, what: str) -> SceneError:
-        found = f"{self.raw.name[:40]}(…)" if isinstance(self.raw, Call) else shown(self.raw)
+        found = f"{self.raw.name[:40]}(…)" if isinstance(self.raw, Constructor) else shown(self.raw)
         return self.error(f"expected {what}, found {found}")
 
     def numbers(self, *, in_groups_of: int = 1) -> Floats:
-        numbers = self.raw.numbers if isinstance(self.raw, Call) else None
+        numbers = self.raw.numbers if isinstance(self.raw, Constructor) else None
         if numbers is None:
             raise self.expected("numbers in brackets")
         if len(numbers) % in_groups_of:
@@ -54,27 +54,27 @@ class Value(NamedTuple):
 
     def bytes(self) -> bytes:
         match self.raw:
-            case Call(arguments=[str(encoded)]):
+            case Constructor(arguments=[str(encoded)]):
                 try:
                     return base64.b64decode("".join(encoded.split()), validate=True)
                 except ValueError:
                     raise self.error("is not valid base64") from None
         return self.numbers().astype(np.int64).astype(np.uint8).tobytes()
 
-    def items(self) -> list["Value"]:
+    def items(self) -> list["Property"]:
         if not isinstance(self.raw, list):
             raise self.expected("a list […]")
         return [self._replace(raw=item) for item in self.raw]
 
 
-class Properties(dict[str, Value]):
+class Properties(dict[str, Property]):
     """Godot does not write a value that is the default, so each getter takes one."""
 
     @classmethod
     def of(cls, entries: Iterable[Entry], file: File) -> "Properties":
-        return cls({entry.key: Value(*entry, file) for entry in entries})
+        return cls({entry.key: Property(*entry, file) for entry in entries})
 
-    def given(self, key: str) -> Value | None:
+    def given(self, key: str) -> Property | None:
         value = self.get(key)
         return None if value is None or value.raw is None else value
 

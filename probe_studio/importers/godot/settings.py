@@ -7,7 +7,7 @@ from typing import NamedTuple
 from probe_studio.common.errors import SceneError
 from probe_studio.importers.character import Fact
 from probe_studio.importers.godot.properties import LARGEST
-from probe_studio.importers.godot.syntax import Call, sections_of
+from probe_studio.importers.godot.syntax import Constructor, sections_of
 from probe_studio.scene.vector import Vec2
 
 GRAVITY, GRAVITY_VECTOR = "physics/2d/default_gravity", "physics/2d/default_gravity_vector"
@@ -48,7 +48,7 @@ def settings_in(text: str) -> Settings:
         return Fact(default, "")
 
     direction, engine = read(GRAVITY_VECTOR), read("physics/2d/physics_engine")
-    pair = direction.numbers if isinstance(direction, Call) else None
+    pair = direction.numbers if isinstance(direction, Constructor) else None
     features = lines.get("application/config/features", lines.get("config/features", ""))
     version = re.search(r'"(\d{1,3})\.(\d{1,3})"', features)
     layers = {number: read(f"layer_names/2d_physics/layer_{number}") for number in range(1, 33)}

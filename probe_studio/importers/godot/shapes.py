@@ -1,5 +1,6 @@
 """The outlines of Godot's 2D shapes."""
 
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,8 +13,9 @@ from probe_studio.scene.model import Floats
 
 FACES_AWAY = "it is one-way, and does not face up"
 DOWN = (0.0, 1.0)
+ROUND_SHAPES = "CircleShape2D", "CapsuleShape2D"
 
-_CORNERS = np.array([(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)])
+CORNERS = np.array([(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)])
 _LEAST_UPWARD = 1e-3  # A sine. Godot stores a quarter turn to only a few places.
 _NO_MARGIN = 1e-3  # Pixels. It acts as 0 does, since the body's own safe margin is never less.
 _BOUNDARY_MARGIN = 20.0  # Metres that an endless boundary reaches past the rest of the level.
@@ -69,12 +71,12 @@ def geometry_of_shape(shape: Resource, world: Transform, level: Level) -> Geomet
     match shape.type:
         case "RectangleShape2D":
             half = properties.vector("extents", *(side / 2 for side in properties.vector("size", 20, 20)))
-            return polygon(world.apply(_CORNERS * half))
+            return polygon(world.apply(CORNERS * half))
         case "CircleShape2D":
             radius = properties.number("radius", 10)
             return polygon(world.apply(level.arc((0, 0), (radius, radius), stretch=world.stretch)[:-1]))
         case "CapsuleShape2D":
-            return polygon(world.apply(_capsule(shape, world.stretch, level)))
+            return polygon(capsule(*_capsule_size(shape), world, level))
         case "ConvexPolygonShape2D":
             return polygon(world.apply(properties.points("points")))
         case "SegmentShape2D":
@@ -85,9 +87,10 @@ def geometry_of_shape(shape: Resource, world: Transform, level: Level) -> Geomet
             segments = value.numbers(in_groups_of=4) if value else np.empty((0, 4))
             if not len(segments):
                 return polygon(np.empty((0, 2)))
-            return [_chain(world.apply(chain)) for chain in _chains(segments)]
+            return [_chain(world.apply(chain)) for chain in chains(segments)]
         case "WorldBoundaryShape2D" | "LineShape2D":
-            return _boundary(properties, world)
+            distance = properties.number("distance", properties.number("d"))
+            return boundary(np.array(properties.vector("normal", 0, -1), np.float64), distance, world)
         case "SeparationRayShape2D" | "RayShape2D":
             return RAY
     return UnreadableResource("its kind of shape is not known", shape.type)
@@ -108,36 +111,41 @@ def kept_margin(margin: float) -> float:
     return 0.0 if margin == 1 else max(margin, _NO_MARGIN)
 
 
-def slab(boundary: Boundary, bounds: Floats, pixels_per_metre: float) -> Floats:
-    """The part of a boundary that lies alongside a box, which is given as two corners."""
-    along = np.array([-boundary.normal[1], boundary.normal[0]])
-    middle = (bounds.mean(axis=0) - boundary.point) @ along
-    reach = (bounds[1] - bounds[0]) / 2 @ np.abs(along) + _BOUNDARY_MARGIN * pixels_per_metre
-    ends = boundary.point + np.outer([middle - reach, middle + reach], along)
-    return np.vstack([ends, ends[::-1] - boundary.normal * _BOUNDARY_DEPTH * pixels_per_metre])
+def slabs(boundaries: Sequence[Boundary], level: Level) -> Iterator[Floats]:
+    """The part of each boundary that lies alongside the level as it is so far."""
+    rings, metre = [ring for shape in level.shapes for ring in shape.rings], level.units.pixels_per_metre
+    points = np.vstack([*rings, *(each.point for each in boundaries), level.start or np.empty((0, 2))])
+    low, high = points.min(axis=0), points.max(axis=0)
+    for point, normal in boundaries:
+        along = np.array([-normal[1], normal[0]])
+        middle = ((low + high) / 2 - point) @ along
+        reach = (high - low) / 2 @ np.abs(along) + _BOUNDARY_MARGIN * metre
+        ends = point + np.outer([middle - reach, middle + reach], along)
+        yield np.vstack([ends, ends[::-1] - normal * _BOUNDARY_DEPTH * metre])
 
 
-def _capsule(shape: Resource, stretch: float, level: Level) -> Floats:
+def _capsule_size(shape: Resource) -> tuple[float, float]:
+    """Its radius and its whole height. Godot 3 saves the height between the caps."""
     radius = shape.properties.number("radius", 10)
     if shape.godot3:
-        straight = shape.properties.number("height", 20)
-    else:
-        height = shape.properties.number("height", max(30, 2 * radius))
-        radius = min(radius, height / 2)
-        straight = height - 2 * radius
-    lower = level.arc((0, straight / 2), (radius, radius), 0, 180, stretch)
-    return np.vstack([lower, -lower])
+        return radius, shape.properties.number("height", 20) + 2 * radius
+    height = shape.properties.number("height", max(30, 2 * radius))
+    return min(radius, height / 2), height
 
 
-def _chains(segments: Floats) -> list[Floats]:
+def capsule(radius: float, height: float, world: Transform, level: Level) -> Floats:
+    lower = level.arc((0, height / 2 - radius), (radius, radius), 0, 180, world.stretch)
+    return world.apply(np.vstack([lower, -lower]))
+
+
+def chains(segments: Floats) -> list[Floats]:
     """Each run of segments that meet end to start becomes one line."""
     breaks = np.flatnonzero((segments[1:, :2] != segments[:-1, 2:]).any(axis=1)) + 1
-    return [np.vstack([run[:, :2], run[-1, 2:]]) for run in np.split(segments, breaks)]
+    return [np.vstack([run[:, :2], run[-1, 2:]]) for run in np.split(segments, breaks) if len(run)]
 
 
-def _boundary(properties: Properties, world: Transform) -> Boundary | NotGround:
-    normal = np.array(properties.vector("normal", 0, -1), np.float64)
-    point = world.apply(normal * properties.number("distance", properties.number("d")))
+def boundary(normal: Floats, distance: float, world: Transform) -> Boundary | NotGround:
+    point = world.apply(normal * distance)
     x, y = world.turn(np.array([-normal[1], normal[0]]))
     across = np.array([y, -x]) * np.sign(world.xx * world.yy - world.xy * world.yx)
     length = np.hypot(*across)

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from probe_studio.importers.godot import syntax
 from probe_studio.importers.godot.keyboard import InputEvent, Keyboard
 from probe_studio.importers.godot.objects import Objects
 from probe_studio.importers.godot.placing import PlacedNode, subtree
@@ -16,6 +15,7 @@ from probe_studio.importers.godot.project import Project
 from probe_studio.importers.godot.scripts import snake_case, spellings
 from probe_studio.importers.godot.settings import Settings
 from probe_studio.importers.godot.signals import HANDLERS, Signal, Signals
+from probe_studio.importers.godot.syntax import Constructor
 from probe_studio.importers.scripts.arithmetic import operate, truth
 from probe_studio.importers.scripts.engine import Instance
 from probe_studio.importers.scripts.evaluator import State
@@ -171,7 +171,7 @@ class Stepper(Objects):
         texts = (
             str(each.arguments[0])
             for each in paths
-            if isinstance(each, syntax.Call) and each.name == "NodePath" and each.arguments
+            if isinstance(each, Constructor) and each.name == "NodePath" and each.arguments
         )
         return {name for text in texts for name in text.split(":")[1:]}
 

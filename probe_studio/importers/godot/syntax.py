@@ -25,7 +25,7 @@ _NOT_FINITE = {"inf": np.inf, "-inf": -np.inf, "inf_neg": -np.inf, "nan": np.nan
 
 
 @dataclass(frozen=True)
-class Call:
+class Constructor:
     """A value such as `Vector2(1, 2)`. Most are never needed, so plain numbers wait as text."""
 
     name: str
@@ -126,11 +126,11 @@ class _Scanner:
             self._items("]", depth)  # The types of its elements.
         if not self._take("("):
             if depth:
-                return Call(word[0], [])  # The name of a type, as in Array[int] or Object(Node, ...).
+                return Constructor(word[0], [])  # The name of a type, as in Array[int] or Object(Node, ...).
             self._at = word.start() if self.peek() else self._at
             raise self._expected("a value")
         numbers = self._match(_ONLY_NUMBERS)
-        return Call(word[0], numbers[1] if numbers else self._items(")", depth))
+        return Constructor(word[0], numbers[1] if numbers else self._items(")", depth))
 
     def _items(self, end: str, depth: int) -> list[object]:
         """Keys and values come in one list, turn about."""

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from probe_studio.importers.godot.project import Project
-from probe_studio.importers.godot.properties import Properties, Resource, UnreadableResource, Value
+from probe_studio.importers.godot.properties import Properties, Property, Resource, UnreadableResource
 from probe_studio.importers.godot.shapes import NotGround, geometry_of_shape, one_way_margin
 from probe_studio.importers.godot.tiles import (
     NO_SUCH_TILE,
@@ -98,7 +98,7 @@ def tile_number(flags: int) -> int:
     return flags % _FLIP_H
 
 
-def _shape(value: Value) -> Properties:
+def _shape(value: Property) -> Properties:
     items = value.raw if isinstance(value.raw, dict) else {"shape": value.raw}
     return Properties({key: value._replace(raw=item) for key, item in items.items()})
 

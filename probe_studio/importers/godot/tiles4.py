@@ -10,7 +10,7 @@ import numpy as np
 
 from probe_studio.common.files import one_line
 from probe_studio.importers.godot.project import Project
-from probe_studio.importers.godot.properties import Properties, Resource, UnreadableResource, Value
+from probe_studio.importers.godot.properties import Properties, Property, Resource, UnreadableResource
 from probe_studio.importers.godot.shapes import NotGround, one_way_margin, polygon
 from probe_studio.importers.godot.tiles import (
     CELL_BYTES,
@@ -55,7 +55,7 @@ class _Grid(NamedTuple):
 class SceneTiles(NamedTuple):
     """The cells that hold one scene."""
 
-    scene: Value
+    scene: Property
     turn: Transform
     cells: Ints
     centres: Floats
@@ -192,7 +192,7 @@ class Godot4Tiles:
         return [grid for grid in grids if len(grid.cells)]
 
 
-def _without_version(data: Value) -> bytes:
+def _without_version(data: Property) -> bytes:
     packed = data.bytes()
     if version := int.from_bytes(packed[:_VERSION_BYTES], "little"):
         raise data.error(f"is of version {version}, and only version 0 is read")
@@ -213,7 +213,7 @@ def tile_key(tile: Tile) -> str:
     return f"{tile[1]}:{tile[2]}/{tile[3] % _FLIP_H}"
 
 
-def _scene(source: TileSource, alternative: int) -> Value | None:
+def _scene(source: TileSource, alternative: int) -> Property | None:
     return source.properties.given(f"scenes/{alternative % _FLIP_H}/scene")
 
 

@@ -6,7 +6,7 @@ from probe_studio.common.errors import check_limit
 from probe_studio.common.files import one_line
 from probe_studio.common.json_values import MAX_NESTING, shown
 from probe_studio.importers.godot.project import Project, stem_of
-from probe_studio.importers.godot.properties import File, Properties, UnreadableResource, Value
+from probe_studio.importers.godot.properties import File, Properties, Property, UnreadableResource
 from probe_studio.scene.limits import MAX_SEGMENTS
 
 MOST_NODES = MAX_SEGMENTS // 4  # As many as the limit on segments would allow if each were a box.
@@ -36,10 +36,10 @@ class Scenes:
     def root(self, file: File) -> Node:
         return self._build(file)[0]
 
-    def instance(self, reference: Value) -> Node:
+    def instance(self, reference: Property) -> Node:
         return self._instance(reference)[0]
 
-    def _instance(self, reference: Value) -> tuple[Node, int]:
+    def _instance(self, reference: Property) -> tuple[Node, int]:
         found = self.project.scene(reference)
         if isinstance(found, UnreadableResource):
             return Node(reference.file, unreadable=found), 1

@@ -9,7 +9,7 @@ import numpy as np
 from probe_studio.common.errors import SceneError
 from probe_studio.importers.character import box_character
 from probe_studio.importers.ldtk.project import Boxes, Kind, Room, rooms_of
-from probe_studio.importers.level import PLAIN, LayerOption, Level
+from probe_studio.importers.level import LayerOption, Level, Surface
 from probe_studio.importers.names import Mark, marks_of_names, words_of
 from probe_studio.scene.limits import MAX_SEGMENTS
 from probe_studio.scene.vector import Vec2
@@ -194,10 +194,9 @@ def _add(boxes: Boxes, room: Room, prefix: str, level: Level) -> None:
     outlines = boxes.bounds[:, [0, 1, 2, 1, 2, 3, 0, 3]].reshape(-1, 4, 2) + (room.corner + boxes.offset)
     for (left, top), outline in zip(boxes.bounds[:, :2].tolist(), outlines, strict=True):
         name = f"{prefix}{label} ({left // boxes.grid:.0f}, {top // boxes.grid:.0f})"
-        surface = (
-            level.moving(tiles_of or name, room.corner if tiles_of else outline[0])
-            if Mark.MOVING in marks
-            else PLAIN
+        origin = room.corner if tiles_of else outline[0]
+        surface = Surface(
+            may_move=level.movable_body(tiles_of or name, origin) if Mark.MOVING in marks else None
         )
         level.add(name, outline, closed=True, one_way=one_way, tiles_of=tiles_of, surface=surface)
 

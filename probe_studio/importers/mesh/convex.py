@@ -3,6 +3,7 @@
 import numpy as np
 import shapely
 
+from probe_studio.importers.convex import convex_outline
 from probe_studio.importers.level import Level
 from probe_studio.importers.mesh.cutting import Cut
 from probe_studio.importers.mesh.planes import DEPTH_COLUMN
@@ -18,7 +19,7 @@ def cut_hull(triangles: Floats, axis: str, at: float, level: Level) -> Cut:
     front, behind = points[points[:, 2] > _TOUCHING * metre], points[points[:, 2] < -_TOUCHING * metre]
     corners = [*points[np.abs(points[:, 2]) <= _TOUCHING * metre, :2]]
     if len(front) and len(behind):
-        corners += _crossing_corners(np.unique(front, axis=0), np.unique(behind, axis=0), level)
+        corners.extend(_crossing_corners(np.unique(front, axis=0), np.unique(behind, axis=0), level))
     hull = shapely.MultiPoint(np.array(corners).reshape(-1, 2)).convex_hull
     hull = shapely.simplify(shapely.normalize(hull), _STRAIGHT * metre)
     return Cut(
@@ -27,12 +28,10 @@ def cut_hull(triangles: Floats, axis: str, at: float, level: Level) -> Cut:
     )
 
 
-def _crossing_corners(front: Floats, behind: Floats, level: Level) -> list[Floats]:
-    """Each chord is split at the furthest point beyond it, until there is none."""
-    straight = _STRAIGHT * level.units.pixels_per_metre
-
+def _crossing_corners(front: Floats, behind: Floats, level: Level) -> Floats:
     def furthest(direction: Floats) -> Floats:
         # The point is on a segment between the two sides. Each end in turn is optimised for the other.
+        level.progress("Cutting a convex shape")
         end, sides, reach = front[0], (behind, front), -np.inf
         while True:
             share = end[2] / (end[2] - sides[0][:, 2:])
@@ -42,15 +41,4 @@ def _crossing_corners(front: Floats, behind: Floats, level: Level) -> list[Float
                 return np.array(crossings[best])
             end, sides, reach = sides[0][best], (sides[1], sides[0]), crossings[best] @ direction
 
-    done = [furthest(np.array([1.0, 0.0]))]
-    ahead = [furthest(np.array(side, float)) for side in ((1, 0), (0, -1), (-1, 0), (0, 1))]
-    while ahead:
-        level.progress("Cutting a convex shape")
-        x, y = ahead[-1] - done[-1]
-        if (length := np.hypot(x, y)) > straight:
-            outward = np.array([y, -x]) / length
-            if ((bulge := furthest(outward)) - done[-1]) @ outward > straight:
-                ahead.append(bulge)
-                continue
-        done.append(ahead.pop())
-    return done
+    return convex_outline(furthest, _STRAIGHT * level.units.pixels_per_metre)

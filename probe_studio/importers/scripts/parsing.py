@@ -4,7 +4,7 @@ import json
 from functools import lru_cache
 from pathlib import Path
 
-from probe_studio.common.files import read_bytes
+from probe_studio.common.files import read_bytes, with_unix_line_ends
 from probe_studio.importers.scripts.tree import Class, Place
 
 
@@ -29,10 +29,9 @@ def parse(text: str, file: str) -> tuple[Class, ...]:
     """
     from probe_studio.importers.scripts import csharp, gdscript
 
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n") + "\n"
+    text = with_unix_line_ends(text.removeprefix("\ufeff")) + "\n"
+    front_end = csharp.CSharp if file.lower().endswith(".cs") else gdscript.GDScript
     try:
-        return tuple(
-            (csharp.CSharp if file.lower().endswith(".cs") else gdscript.GDScript)(text, file).classes()
-        )
+        return tuple(front_end(text, file).classes())
     except RecursionError:
         return (Class(Place(file, 1), "", error=Place(file, 1)),)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from probe_studio.common.errors import check_limit
-from probe_studio.importers.level import PLAIN, Level
+from probe_studio.importers.level import Level, Surface
 from probe_studio.importers.names import WHY_PASSABLE, Mark, is_left_out_as_passable
 from probe_studio.importers.tiled import outlines
 from probe_studio.importers.tiled.grid import Grid, bottom_lefts, cell_outline
@@ -70,9 +70,8 @@ def add_layers(chosen: list[ChosenLayer], grid: Grid, level: Level) -> None:
 def _add(piece: _Piece, name: str, origin: Floats, tiles_of: str, level: Level) -> None:
     if isinstance(piece, _Solid):
         points = piece.points + origin
-        surface = (
-            level.moving(tiles_of or name, (0.0, 0.0) if tiles_of else points[0]) if piece.moves else PLAIN
-        )
+        at = (0.0, 0.0) if tiles_of else points[0]
+        surface = Surface(may_move=level.movable_body(tiles_of or name, at) if piece.moves else None)
         level.add(
             name, points, closed=piece.closed, one_way=piece.one_way, tiles_of=tiles_of, surface=surface
         )

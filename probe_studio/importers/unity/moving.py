@@ -4,8 +4,6 @@ import math
 import re
 from functools import cache
 
-import numpy as np
-
 from probe_studio.common.files import text_if_any
 from probe_studio.importers.scripts.movers import SELF, moved_by
 from probe_studio.importers.unity.classes import Classes
@@ -14,9 +12,6 @@ from probe_studio.importers.unity.documents import SCRIPT, Record, fully_parsed
 from probe_studio.importers.unity.ground import GroundCollider, body_moves
 from probe_studio.importers.unity.hierarchy import Node, word_set
 from probe_studio.importers.unity.project import Project
-from probe_studio.scene.limits import MAX_COORDINATE
-from probe_studio.scene.motion import MovableBody
-from probe_studio.scene.vector import Vec2
 
 _GUID = re.compile(r"guid: (\w{32})")
 _MOVING_CURVES = re.compile(r"m_(Position|Rotation|Euler)Curves:\s*-")
@@ -59,9 +54,8 @@ def with_movable_bodies(
 
     above_ground = {name for each in ground for name in _lineage(each.node.name)}
     moved, mover = set[int](), ""
-    for node in (
-        each for each in nodes if each.name in above_ground
-    ):  # Each comes before all that is below it.
+    # Each node comes before all that is below it.
+    for node in (each for each in nodes if each.name in above_ground):
         project.level.work()
         if not (mover and node.name.startswith(f"{mover}/")):
             parts = (each.record for each in node.components)
@@ -80,10 +74,7 @@ def _marked(ground: GroundCollider, moved: set[int], project: Project) -> Ground
     carried = attached_rigidbody(node, collider)
     if not (id(node) in moved or (carried and body_moves(*carried))):
         return ground
-    if not np.abs(node.pose.position).max() < MAX_COORDINATE:
-        return ground
     project.level.assume("Moving bodies are where the file saved them.")
     across, up = node.pose.rotation[:2, 0].tolist()
-    origin = Vec2(*node.pose.position[:2].tolist()) * (1 / project.level.units.pixels_per_metre)
-    body = MovableBody(node.name, origin, round(math.degrees(math.atan2(up, across)), 4) + 0.0)
+    body = project.level.movable_body(node.name, node.pose.position[:2].tolist(), math.atan2(up, across))
     return ground._replace(surface=ground.surface._replace(may_move=body))

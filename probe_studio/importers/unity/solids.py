@@ -9,6 +9,7 @@ import shapely
 from numpy.typing import NDArray
 
 from probe_studio.common.errors import SceneError
+from probe_studio.importers.convex import convex_outline
 from probe_studio.importers.level import Level, Plane
 from probe_studio.importers.unity.documents import Record
 from probe_studio.importers.unity.flat import stadium
@@ -39,11 +40,8 @@ def solid_of(name: str, collider: Record, pose: Pose) -> Solid:
     radius = abs(collider.number("m_Radius"))
     if collider.kind == "SphereCollider":
         return Solid(name, np.array([centre, centre]), radius * scale.max())
-    if (direction := 1 if collider.kind == "CharacterController" else collider.number("m_Direction")) not in (
-        0,
-        1,
-        2,
-    ):
+    direction = 1 if collider.kind == "CharacterController" else collider.number("m_Direction")
+    if direction not in range(3):
         raise SceneError(f"{collider.place_of('m_Direction')}: expected 0, 1 or 2, found {direction:g}")
     along = int(direction)
     radius *= np.delete(scale, along).max()
@@ -113,26 +111,15 @@ def _box_section(corners: Floats) -> Floats | None:
 
 
 def _slanted_section(start: Floats, end: Floats, radius: float, level: Level) -> Floats:
-    """The cut is convex, so each chord is split at the furthest point beyond it until that is near."""
     axis = end - start
 
     def furthest(direction: Floats) -> Floats:
         # The capsule is a row of balls. This is the depth of the one whose disc reaches furthest.
+        level.work()
         lean = float(axis[:2] @ direction)
         depth = radius * lean * math.copysign(1, axis[2]) / math.hypot(lean, axis[2])
         centre = start + axis * min(max((depth - start[2]) / axis[2], 0), 1)
         point: Floats = centre[:2] + direction * math.sqrt(max(radius**2 - centre[2] ** 2, 0))
         return point
 
-    done = [furthest(np.array([1.0, 0.0]))]
-    ahead = [furthest(np.array(side, float)) for side in ((1, 0), (0, -1), (-1, 0), (0, 1))]
-    while ahead:
-        level.work()
-        x, y = ahead[-1] - done[-1]
-        outward = np.array([y, -x]) / (math.hypot(x, y) or 1)
-        bulge = furthest(outward)
-        if (bulge - done[-1]) @ outward > level.flatness:
-            ahead.append(bulge)
-        else:
-            done.append(ahead.pop())
-    return np.array(done[:-1])
+    return convex_outline(furthest, level.flatness)

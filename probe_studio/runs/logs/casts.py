@@ -22,7 +22,7 @@ from probe_studio.scene.units import Units, oriented
 from probe_studio.scene.vector import Vec2
 from probe_studio.tracing.steps import Cast, Note, Overlap, Step, StepGroup
 
-COLUMN = "casts"
+_COLUMNS = "casts", "Casts", "CASTS"
 _SHAPES = ("ray", "circle", "box", "capsule")
 _MISS_FIELDS, _HIT_FIELDS = 7, 12  # How many numbers follow the shape.
 _OVERLAP, _OVERLAP_FIELDS = "overlap-", 5
@@ -32,15 +32,15 @@ _HIT_TOLERANCE = 25 * NOTICEABLE  # Box2D reports a hit a little off the outline
 
 def cast_cells(header: Header, text: str, first_line: int, lines: Sequence[int]) -> list[str]:
     """The cells of casts on those lines of a part of a log. A log that has no casts gives none."""
-    rows = rows_in(header, text, first_line, [COLUMN])
-    cells = dict(zip(rows.lines, rows.cells.get(COLUMN, ()), strict=False))
+    rows = rows_in(header, text, first_line, _COLUMNS)
+    cells = dict(zip(rows.lines, next(iter(rows.cells.values()), ()), strict=False))
     return [text_of(cells.get(line)) for line in lines] if cells else []
 
 
 def logged_casts(table: Table, reading: LogFormat, scene: Scene) -> list[str]:
     """The cell of each frame."""
     cells: list[str] = []
-    for first_line, block in table.blocks if COLUMN in table.columns else ():
+    for first_line, block in table.blocks if set(_COLUMNS) & set(table.columns) else ():
         lines = frames_in(table.header, block, first_line, reading, scene).lines
         cells += cast_cells(table.header, block, first_line, lines) or [""] * len(lines)
     return cells

@@ -7,8 +7,8 @@ from probe_studio.engines.godot.causes.changes import by_change
 from probe_studio.engines.godot.causes.frame import (
     LOSING,
     SINKING,
+    Baseline,
     GameFrame,
-    Usual,
     frame_at,
     knobs_behind,
     settings_behind,
@@ -29,7 +29,7 @@ _LEADS = dict.fromkeys(SINKING, 3) | dict.fromkeys(LOSING, 1)
 _OF_NO_VELOCITY = "has-no-velocity", "moved-with-no-velocity"
 
 
-def game_cause(run: Run, event: Event, index: int, usual: Usual) -> Cause:
+def game_cause(run: Run, event: Event, index: int, usual: Baseline) -> Cause:
     """`index` is that of the deciding frame. The run must have details."""
     if event.kind == "jump-refused":
         index = min(index + usual.delay, len(run.frames) - 1)

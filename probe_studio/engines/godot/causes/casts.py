@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from probe_studio.engines.godot.causes.frame import (
     SLOP,
     STOPPING,
+    Baseline,
     GameFrame,
-    Usual,
     is_halted,
     knobs_behind,
     setter_in,
     setter_of,
     why_no_model,
 )
-from probe_studio.engines.godot.detail import Detail, Place, Query, Write
+from probe_studio.engines.godot.detail import CodeLine, Detail, Query, Write
 from probe_studio.physics.tolerances import NOTICEABLE
 from probe_studio.runs.causes.cast_faults import diagnose, false_ground, missed_ground
 from probe_studio.runs.causes.cast_records import CastFrame, records_in
@@ -26,7 +26,7 @@ from probe_studio.scene.vector import DOWN
 _EXACT_SHAPES = "ray", "body", "RectangleShape2D", "CircleShape2D", "CapsuleShape2D"
 
 
-def by_casts(frame: GameFrame, kind: str, usual: Usual) -> Cause | None:
+def by_casts(frame: GameFrame, kind: str, usual: Baseline) -> Cause | None:
     """Where move_and_slide gives the flag and does as it is told, no cast has a part."""
     detail, last = frame.detail, next(reversed(frame.detail.slides), None)
     by_flag = EVENT_KINDS[kind].is_flag_fault or (kind == "stuck" and detail.is_rigid)
@@ -46,7 +46,7 @@ def by_casts(frame: GameFrame, kind: str, usual: Usual) -> Cause | None:
     return None
 
 
-def _suspects(frame: GameFrame, usual: Detail | None, *decided: Place | None, hit: bool) -> CastFrame:
+def _suspects(frame: GameFrame, usual: Detail | None, *decided: CodeLine | None, hit: bool) -> CastFrame:
     """The casts that the script read, that answer otherwise where all works, and can steer those lines."""
     every = [*frame.detail.casts, *(usual.casts if usual else ())]
     reads_are_seen = any(each.places for each in every) or any(each.place for each in frame.detail.slides)
@@ -97,7 +97,7 @@ def _blamed(frame: GameFrame, fault: Reason | None) -> Cause | None:
     return frame.whole.cause(*facts, step=cast.step, collider=values.get("collider"))
 
 
-def refused_jump(frame: GameFrame, usual: Usual) -> Cause | None:
+def refused_jump(frame: GameFrame, usual: Baseline) -> Cause | None:
     """None if the script did hand over a jump."""
     detail, whole, last = frame.detail, frame.whole, next(reversed(frame.detail.slides), None)
     if any(each.velocity.y < 0 for each in detail.slides) or (last is None and detail.velocity.y < 0):
@@ -125,7 +125,7 @@ def refused_jump(frame: GameFrame, usual: Usual) -> Cause | None:
     return whole.cause(*([given] if last else why_no_model(frame)), *why, step=0)
 
 
-def _differing(frame: GameFrame, usual: Detail | None, decided: Place | None) -> Iterator[Reason]:
+def _differing(frame: GameFrame, usual: Detail | None, decided: CodeLine | None) -> Iterator[Reason]:
     """The variables behind that line that are otherwise where all works: flags, and then by their sign."""
     found = [
         reason("variable-differs", name=name, value=value, usual=usual.variables[name])

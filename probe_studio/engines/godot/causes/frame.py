@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from probe_studio.controllers.frame import FrameTracer
-from probe_studio.engines.godot.detail import Detail, Place, Slide, Write, places_giving
+from probe_studio.engines.godot.detail import CodeLine, Detail, Slide, Write, places_giving
 from probe_studio.engines.godot.game import Game
 from probe_studio.engines.godot.model import Retraced, body_in, retrace
 from probe_studio.runs.causes.evidence import Evidence
@@ -23,14 +23,14 @@ STOPPING = "blocked", "false-wall"
 
 
 @dataclass(frozen=True)
-class Usual:
+class Baseline:
     """Frames of the player on a level floor, where all is taken to work. They make no two games differ."""
 
     stands: Detail | None = field(default=None, compare=False)  # The frame before jump is pressed.
     jumps: Detail | None = field(default=None, compare=False)  # The first that goes up.
     falls: Detail | None = field(default=None, compare=False)
     # The lines that give the game's own ground flag, as far as they are known. None if it has no such flag.
-    flag: tuple[Place, ...] | None = field(default=None, compare=False)
+    flag: tuple[CodeLine, ...] | None = field(default=None, compare=False)
     delay: int = field(default=0, compare=False)  # A jump begins so many frames after the press.
 
 
@@ -50,10 +50,10 @@ class GameFrame(NamedTuple):
         return self.run.setup.scene.units.pixels_per_metre
 
 
-def usual_frames(details: Sequence[Detail], pressed: int, game: Game) -> Usual:
+def baseline_of(details: Sequence[Detail], pressed: int, game: Game) -> Baseline:
     """Jump is held from the frame at `pressed` on."""
     if len(details) <= pressed:
-        return Usual()
+        return Baseline()
     delay = next((at for at, each in enumerate(details[pressed:]) if each.velocity.y < 0), None)
     jumps, delay = None if delay is None else details[pressed + delay], delay or 0
     falling = [each for each in details[pressed:] if each.velocity.y > 0 and not each.grounded]
@@ -62,7 +62,7 @@ def usual_frames(details: Sequence[Detail], pressed: int, game: Game) -> Usual:
     files = sorted({place.file for each in stands.casts for place in each.places})
     flag = places_giving(game.launch.flag, files, game.copy) if game.launch.flag else None
     # A script may make a cast only once jump is pressed.
-    return Usual(
+    return Baseline(
         stands._replace(casts=stands.casts + details[pressed + delay].casts), jumps, highest, flag, delay
     )
 
@@ -83,17 +83,17 @@ def frame_at(run: Run, event: Event, index: int) -> GameFrame:
 def why_no_model(frame: GameFrame) -> Iterator[Reason]:
     if frame.detail.is_rigid:
         yield reason("no-rigid-model")
-    elif frame.retraced.astray:
+    elif frame.retraced.diverged:
         yield reason("model-disagrees")
     elif not frame.detail.slides:
         yield reason("no-slide")
 
 
-def knobs_behind(frame: GameFrame, places: Iterable[Place | None]) -> Iterator[Reason]:
+def knobs_behind(frame: GameFrame, places: Iterable[CodeLine | None]) -> Iterator[Reason]:
     return settings_behind(frame.run.setup.controller.parameters, places)
 
 
-def settings_behind(parameters: Iterable[Parameter], places: Iterable[Place | None]) -> Iterator[Reason]:
+def settings_behind(parameters: Iterable[Parameter], places: Iterable[CodeLine | None]) -> Iterator[Reason]:
     """The game's exported variables and constants that those lines may depend on, with its switches first."""
     words = dict.fromkeys(name for place in places if place for name in place.inputs.names)
     knobs = [each for each in parameters if not each.in_pixels]
@@ -102,14 +102,14 @@ def settings_behind(parameters: Iterable[Parameter], places: Iterable[Place | No
         yield reason("code-follows", settings=names[:_MOST_NAMED])
 
 
-def setter_in(detail: Detail | None, name: str) -> Place | None:
+def setter_in(detail: Detail | None, name: str) -> CodeLine | None:
     """The line that last set that in the frame's first move."""
     actions = detail.actions if detail else ()
     before = actions[: actions.index(detail.slides[0])] if detail and detail.slides else actions
     return next((each.place for each in before[::-1] if isinstance(each, Write) and each.name == name), None)
 
 
-def setter_of(frame: GameFrame, slide: Slide, name: str) -> Place | None:
+def setter_of(frame: GameFrame, slide: Slide, name: str) -> CodeLine | None:
     """The line that gave it the value that it had in that call, in this frame or an earlier one."""
     value = {"velocity.x": slide.velocity.x, "velocity.y": slide.velocity.y, **slide.settings}[name]
     actions = frame.detail.actions
