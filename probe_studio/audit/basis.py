@@ -26,7 +26,7 @@ class Basis(NamedTuple):
     text: str
 
 
-def basis_of(audit: Audit) -> str:
+def left_out_of(audit: Audit) -> list[str]:
     units, coverage, left_out = audit.scene.units, audit.coverage, []
     if audit.within:
         left_out.append(f"all outside {' to '.join(units.point(each, 1) for each in audit.within)}")
@@ -39,13 +39,18 @@ def basis_of(audit: Audit) -> str:
         (len(audit.dropped), "suspected fault", "that no replay showed with hazards and enemies on"),
     ):
         left_out += [f"{counted(count, noun)} {why}"] * (count > 0)
+    return [*left_out, *_unread_parts(audit.scene)]
+
+
+def basis_of(audit: Audit) -> str:
+    units, coverage = audit.scene.units, audit.coverage
     done = f"walked {units.length(coverage.ground, 1)} of ground" if audit.walked else "answered at each"
     if coverage.ridden:
         done = f"{done}, and " * (coverage.ground > 0) + f"rode {counted(coverage.ridden, 'platform')}"
     elif not audit.walked and any(each.motion for each in audit.scene.colliders):
         done += ", with the platforms as they are at 0 s"
     who = _who(audit.ran_by, audit.scene, is_users=(audit.controller or audit.probe).is_users)
-    text = _sentences(f"{who} {done}", audit.assumed, [*left_out, *_unread_parts(audit.scene)])
+    text = _sentences(f"{who} {done}", audit.assumed, left_out_of(audit))
     return text + _taken_as_still(audit.scene)
 
 

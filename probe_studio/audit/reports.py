@@ -54,26 +54,36 @@ def summary(
     audit: Audit, against: Audit | None, rows: Sequence[tuple[str, Finding]], *, plainly: bool = False
 ) -> str:
     """`plainly` gives the window's words, in place of the names that flags and JSON use."""
-    count, changes = len(audit.findings), [change for change, _ in rows]
-    found = f"{counted(count, 'finding', 'no')} in {audit.coverage_text}"
-    marked = {
-        "ignored" if plainly else "accepted": sum(each.accepted for each in audit.findings),
-        "out of reach": sum(each.unreachable for each in audit.findings),
-        "depending on the script": sum(not each.certain for each in audit.findings),
-    }
-    if marks := ", ".join(f"{number:,} {mark}" for mark, number in marked.items() if number):
-        found += f" ({marks})"
+    found = f"{counted(len(audit.findings), 'finding', 'no')} in {audit.coverage_text}"
+    found += marks_text(audit, plainly=plainly)
     text = f"{audit.label if plainly else audit.title}: {found}"
     if audit.in_plain_words:
         best = f" {audit.fixes[0].sentence}" if audit.fixes and not plainly else ""
         text = f"{audit.in_plain_words}.{best} {text}"
     caution = "".join(f" {each}" for each in (basis_of(audit), audit.caution) if each)
-    if against is None:
-        return f"{text}.{caution}"
+    compared = f" {comparison_text(audit, against, rows, plainly=plainly)}." if against else ""
+    return f"{text}.{compared}{caution}"
+
+
+def marks_text(audit: Audit, *, plainly: bool) -> str:
+    """How many of the findings fail no audit, and why, in brackets."""
+    marked = {
+        "ignored" if plainly else "accepted": sum(each.accepted for each in audit.findings),
+        "out of reach": sum(each.unreachable for each in audit.findings),
+        "depending on the script": sum(not each.certain for each in audit.findings),
+    }
+    marks = ", ".join(f"{number:,} {mark}" for mark, number in marked.items() if number)
+    return f" ({marks})" if marks else ""
+
+
+def comparison_text(
+    audit: Audit, against: Audit, rows: Sequence[tuple[str, Finding]], *, plainly: bool
+) -> str:
+    changes = [change for change, _ in rows]
     other = "before" if against.title == audit.title else against.label if plainly else against.title
     other = "before" if other == audit.label else other
     broke = f"{changes.count('broke')} {'new' if plainly else 'broke'}"
-    return f"{text}. Against {other}: {changes.count('fixed')} fixed, {broke}.{caution}"
+    return f"Against {other}: {changes.count('fixed')} fixed, {broke}"
 
 
 def account_of(finding: Finding, speaker: str, units: Units) -> dict[str, str]:

@@ -125,6 +125,10 @@ class Audit(NamedTuple):
 
     @property
     def in_plain_words(self) -> str:
+        return ", ".join(self.plain_counts)
+
+    @property
+    def plain_counts(self) -> list[str]:
         """What a walk's findings mean to a player."""
         counts = Counter(
             _CHECK_WORDS[each.kind]
@@ -135,7 +139,7 @@ class Audit(NamedTuple):
             for each in self.findings
             if self.walked and each.fails_audit
         )
-        return ", ".join(f"{count:,} {words[count > 1]}" for words, count in counts.items())
+        return [f"{count:,} {words[count > 1]}" for words, count in counts.items()]
 
     def described(self) -> dict[str, Any]:
         positions, runs, frames, *_ = self.coverage

@@ -18,16 +18,31 @@ def report_lines(imported: Imported) -> list[str]:
     described, level = report_object(imported), imported.level
     colliders, segments = (counted(described[f"{each}s"], each) for each in ("collider", "segment"))
     lines = [f"Took {colliders} with {segments}."]
-
-    def listed(heading: str, found: dict[str, list[str]]) -> list[str]:
-        return [f"{heading} {len(names):,} ({why}): {_name_list(names)}" for why, names in found.items()]
-
-    lines += [*level.changes, *listed("Could not read", level.unread), *_character_lines(level)]
-    lines += [*level.assumed, *listed("Left out", level.left_out)]
+    lines += [*level.changes, *_listed("Could not read", level.unread), *_character_lines(level)]
+    lines += [*level.assumed, *_listed("Left out", level.left_out)]
     for heading, taken in (("Layers taken", True), ("Layers not taken", False)):
         names = [offer.name for offer in level.offers.values() if offer.taken == taken]
         lines += [f"{heading}: {_name_list(names, 20)}"] * bool(names)
     return [one_line(line) for line in lines]
+
+
+def warning_lines(imported: Imported) -> list[str]:
+    """Those of the report's lines that say why a result may not hold of the game."""
+    level = imported.level
+    character = level.character if level.options.character else None
+    lines = _listed("Could not read", level.unread)
+    lines += (
+        [*character.warnings, *_assumed_line(character.assumed)] if character else _character_lines(level)
+    )
+    return [one_line(line) for line in lines]
+
+
+def _listed(heading: str, found: dict[str, list[str]]) -> list[str]:
+    return [f"{heading} {len(names):,} ({why}): {_name_list(names)}" for why, names in found.items()]
+
+
+def _assumed_line(assumed: set[str]) -> list[str]:
+    return [f"An audit will take these as assumed: {', '.join(sorted(assumed))}."] * bool(assumed)
 
 
 def require_ground(path: Path, imported: Imported) -> None:
@@ -87,9 +102,7 @@ def _character_lines(level: Level) -> list[str]:
     ]
     if defaults := [f"{each.name} {each.text}" for each in level.facts if not each.source]:
         lines.append(f"Only defaults: {', '.join(defaults)}.")
-    if assumed:
-        lines.append(f"An audit will take these as assumed: {', '.join(sorted(assumed))}.")
-    return lines
+    return lines + _assumed_line(assumed)
 
 
 def _name_list(names: list[str], most: int = _MOST_NAMED) -> str:

@@ -86,6 +86,7 @@ class Panes(QSplitter):
             self._add_checks,
             self._show_replay,
             self._watch,
+            lambda: jobs.playback.watched is not None,
             requests.export_findings,
         )
         check_actions = CheckActions(
@@ -218,6 +219,7 @@ class Panes(QSplitter):
         self._studio.show_message("")  # An import's offer of an audit has been taken up.
         self.show_drawer("Findings")
         self.findings.content.start()
+        self.findings.content.setFocus()
 
     def pin(self) -> None:
         self.checks.content.pin()
@@ -257,10 +259,13 @@ class Panes(QSplitter):
         self._playback.run(finding.replay, before)
         self._playback.cursor, self._playback.loop = finding.deciding_frame, None
 
-    def _watch(self) -> None:
-        self.show_drawer("Timeline")
-        self._playback.seek(0)
-        self._playback.replay()
+    def _watch(self, finding: Finding) -> None:
+        """A pause goes back to the frame that decided the event, which is what the verdict explains."""
+        assert finding.replay
+        if self._playback.watched is None:
+            self._playback.watch(finding.replay, finding.deciding_frame)
+        else:
+            self._show_replay(finding)
 
     def show_run(self, check: Check) -> None:
         self.show_drawer("Timeline")

@@ -108,7 +108,7 @@ def _palette(theme: Theme) -> QPalette:
         for role in roles:
             palette.setColor(QPalette.ColorRole[role], theme.colour(colour))
     for role in _ROLES["text"]:
-        palette.setColor(QPalette.ColorGroup.Disabled, QPalette.ColorRole[role], theme.colour("disabled"))
+        palette.setColor(QPalette.ColorGroup.Disabled, QPalette.ColorRole[role], theme.colour("dim"))
     return palette
 
 

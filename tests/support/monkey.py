@@ -42,7 +42,8 @@ class Monkey:
         self.user, self.bench, self.folder = user, user.bench, folder
         self.random, self.done = random.Random(seed), []
         commands = self.bench.commands
-        self._of_play = [commands.actions[name] for name in commands.groups["Test"] if name != RUN_MY_GAME]
+        names = commands.groups["Test"] + commands.groups["Runs"]
+        self._of_play = [commands.actions[name] for name in names if name != RUN_MY_GAME]
 
     def work(self, count):
         weights = {

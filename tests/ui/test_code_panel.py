@@ -152,4 +152,4 @@ def test_the_text_stands_out_from_every_wash(theme):
     inks = "text", "code_keyword", "code_literal", "code_comment", "code_value", "code_yes"
     washes = "cast", "near", "far", "filter", "under", "simulated", "steady", "fault", "text"
     assert min(contrast(ink, wash, WASH) for ink in inks for wash in washes) >= 4.5
-    assert contrast("code_idle", "panel", 0) >= 3.5
+    assert contrast("code_idle", "panel", 0) >= 4.5

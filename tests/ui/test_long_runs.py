@@ -7,12 +7,11 @@ from pytest import approx
 
 from probe_studio import Vec2
 from probe_studio.runs.frames import blank_frames
-from probe_studio.scene.units import METRES
 from probe_studio.ui.painting import paths
 from probe_studio.ui.painting.camera import Camera
 from probe_studio.ui.painting.clipping import MARGIN
 from probe_studio.ui.painting.lanes import Axis
-from probe_studio.ui.painting.timeline import CURVES, curve_points
+from probe_studio.ui.painting.timeline import GAP, curve_points
 
 
 @pytest.mark.parametrize("shown", [(0, 200_000), (49_990, 90_000), (49_000, 59_000), (49_900, 50_100)])
@@ -20,7 +19,7 @@ def test_a_spike_of_one_frame_shows_at_its_own_pixel_and_a_hole_stays_one(shown)
     frames, x_axis = blank_frames(200_000), Axis(*shown, 0, 1000)
     spike, hole = 50_001, (50_050 + (shown[1] - shown[0]) // 100, 50_050 + (shown[1] - shown[0]) // 50)
     frames["gap"][spike], frames["gap"][slice(*hole)] = 0.25, np.inf
-    places, values = curve_points(CURVES[1], frames, METRES, x_axis).T
+    places, values = curve_points(GAP, frames, x_axis).T
     pixels = x_axis.pixel(places)
     assert pixels[values == 0.25].tolist() == [approx(x_axis.pixel(spike), abs=1)]
     unknown = pixels[~np.isfinite(values)]

@@ -41,10 +41,10 @@ def test_the_readout_follows_the_mouse_and_leaves_the_chosen_frame_alone(user):
         "Frame 29 at 0.50 s": ["The article's method, repaired"],
         "The body is": ["Walking"],
         "The probe says": ["Grounded"],
-        "Speed": ["400.0 px/s"],
+        "Speed across": ["400.0 px/s"],
         "Gap beneath": ["0.0 px"],
         "Normal's tilt": ["0.0°"],
-        "Height": ["-200.0 px"],
+        "Position y": ["-200.0 px"],
     }
     assert timeline.summary.text() == "Frame 59 at 1.00 s  ·  no events"
     assert readout_at(timeline.chart, 90) == {}

@@ -32,7 +32,7 @@ class Commands(QObject):
         self._spare_keys: dict[QAction, QShortcut] = {}  # Qt ignores the keys of a hidden action.
         self._theme: Theme | None = None
         self.actions: dict[str, QAction] = {}  # By their text, without its & and its ellipsis.
-        self.groups: dict[str, list[str]] = {}  # The names, by the title of their menu in the bar.
+        self.groups: dict[str, list[str]] = {}  # The names, by their menu or other heading.
         studio.changed_throttled.connect(self.refresh)
 
     def add(self, menu: QMenu, *commands: Command | None) -> QMenu:
@@ -41,12 +41,12 @@ class Commands(QObject):
             if command is None:
                 menu.addSeparator()
             else:
-                menu.addAction(self._action(menu, command))
+                menu.addAction(self._action(_title_in_the_bar(menu), command))
         return menu
 
-    def add_keys(self, menu: QMenu, *commands: Command) -> None:
-        """These get no entry. The list of shortcuts has them under the menu's title."""
-        self._window.addActions([self._action(menu, each) for each in commands])
+    def add_keys(self, group: str, *commands: Command) -> None:
+        """These get no menu entry. The list of shortcuts has them under that heading."""
+        self._window.addActions([self._action(group, each) for each in commands])
 
     def refresh(self) -> None:
         theme, themed = self._studio.theme, self._theme
@@ -65,7 +65,7 @@ class Commands(QObject):
             if command.icon and theme != themed:
                 action.setIcon(theme.icon(command.icon))
 
-    def _action(self, menu: QMenu, command: Command) -> QAction:
+    def _action(self, group: str, command: Command) -> QAction:
         name = command.text.replace("&", "").removesuffix("…")
         self.actions[name] = action = QAction(command.text, self, checkable=command.checked is not None)
         action.setShortcuts([QKeySequence(keys) for keys in command.keys.split()])
@@ -76,12 +76,16 @@ class Commands(QObject):
         action.triggered.connect(lambda: self._run(command))
         if command.listed:
             self._spare_keys[action] = QShortcut(action.shortcut(), self._window, action.trigger)
-        while isinstance(above := menu.parent(), QMenu):
-            menu = above
-        self.groups.setdefault(menu.title().replace("&", ""), []).append(name)
+        self.groups.setdefault(group, []).append(name)
         self._live.append((action, command))
         return action
 
     def _run(self, command: Command) -> None:
         command.run()
         self._studio.refresh()
+
+
+def _title_in_the_bar(menu: QMenu) -> str:
+    while isinstance(above := menu.parent(), QMenu):
+        menu = above
+    return menu.title().replace("&", "")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QWheelEvent
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLabel, QLineEdit, QWidget
 
 from probe_studio.common.errors import UserError
@@ -14,6 +14,7 @@ from probe_studio.scene.model import Scene
 from probe_studio.ui.controls.widgets import Panel, column, label
 from probe_studio.ui.state.studio import Studio
 
+_PIXELS_PER_STEP = 6
 _STEP_KEYS: dict[int, int] = {Qt.Key.Key_Up: 1, Qt.Key.Key_Down: -1}
 
 
@@ -101,7 +102,7 @@ class TextField(QLineEdit):
 
 
 class NumberField(TextField):
-    """`scale` turns the stored value into the one shown. Up and Down change that by `step`."""
+    """`scale` turns the stored value into the one shown. Up, Down and a drag change that by `step`."""
 
     def __init__(
         self,
@@ -124,14 +125,37 @@ class NumberField(TextField):
             studio, name, text, lambda scene, typed: write(scene, typed_number(typed) / scale() + 0.0)
         )
         self._step: Callable[[], float] = lambda: step if abs(scale()) == 1 else 1.0
+        self._dragged_at: float | None = None  # The mouse's y at the last step, while the button is down.
+        self._is_dragged = False
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() not in _STEP_KEYS:
+        if event.key() in _STEP_KEYS:
+            self._step_by(_STEP_KEYS[event.key()])
+        else:
             super().keyPressEvent(event)
-            return
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._dragged_at = event.position().y() if event.button() == Qt.MouseButton.LeftButton else None
+        super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        """A drag selects text until it leaves the field by its top or its foot."""
+        y = event.position().y()
+        if self._dragged_at is None or not (self._is_dragged or y < 0 or y > self.height()):
+            super().mouseMoveEvent(event)
+        elif steps := int((self._dragged_at - y) / _PIXELS_PER_STEP):
+            self._dragged_at, self._is_dragged = self._dragged_at - steps * _PIXELS_PER_STEP, True
+            self._step_by(steps)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        if self._is_dragged:
+            self._finish()
+        self._dragged_at, self._is_dragged = None, False
+
+    def _step_by(self, steps: int) -> None:
         with self._studio.editor.workspace.reporting_errors():
-            stepped = typed_number(self.text()) + _STEP_KEYS[event.key()] * self._step()
-            self.setText(number_text(round(stepped, 12)))
+            self.setText(number_text(round(typed_number(self.text()) + steps * self._step(), 12)))
             self.take(self.text())
 
 

@@ -4,7 +4,15 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QMessageBox,
+    QPlainTextEdit,
+    QVBoxLayout,
+    QWidget,
+)
 
 from probe_studio.ui.dialogs.fitting import fit_to_screen
 
@@ -52,6 +60,18 @@ def ask(parent: QWidget, question: str, yes: str, no: str = "", cancel: str = "C
 
 def show_error(parent: QWidget, text: str) -> None:
     run_once(message_box(parent, QMessageBox.Icon.Warning, text))
+
+
+def show_text(parent: QWidget, title: str, text: str) -> None:
+    """For a report of any length, which can be scrolled and copied."""
+    dialog, page = QDialog(parent), QPlainTextEdit(text, readOnly=True, tabChangesFocus=True)
+    page.setAccessibleName(title)
+    layout = QVBoxLayout(dialog)
+    layout.addWidget(page)
+    layout.addWidget(standard_buttons(dialog, Button.Close))
+    dialog.setWindowTitle(title)
+    dialog.resize(620, 300)
+    run_once(dialog)
 
 
 def file_to_open(parent: QWidget, title: str, folder: Path, kinds: str) -> Path | None:

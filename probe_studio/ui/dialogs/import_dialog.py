@@ -25,11 +25,12 @@ from PySide6.QtWidgets import (
 
 from probe_studio.common.errors import UserError
 from probe_studio.common.files import one_line
+from probe_studio.common.words import shortened
 from probe_studio.editing.typed_numbers import number_text, typed_number
 from probe_studio.importers.formats import is_godot_file
 from probe_studio.importers.importing import Imported, import_level
 from probe_studio.importers.level import Level, Options, Plane
-from probe_studio.importers.report import report_lines
+from probe_studio.importers.report import report_lines, warning_lines
 from probe_studio.physics.world import World
 from probe_studio.scene.model import Scene
 from probe_studio.ui.controls.widgets import button, column, holding, label, paragraph, row, tooltip
@@ -44,6 +45,8 @@ from probe_studio.ui.theme import Theme
 _SETTLE = 150  # Milliseconds.
 _SLIDER_STEPS = 499  # A prime, so that few steps fall exactly on a level's walls.
 _WHY_RUN = "Your own scripts move the body, in your Godot, so what is found is true of your game"
+_FILES_LACK = "The files alone lack the ground or the player. Running the game finds what scripts make."
+_MOST_WARNINGS, _LONGEST_WARNING = 4, 240  # Any more lead the report. The tooltip has each in full.
 _MOST_ROOM = 100  # A stretch that leaves next to nothing to the others.
 _NAME = Qt.ItemDataRole.UserRole
 
@@ -145,6 +148,8 @@ class ImportDialog(QDialog):
         )
         side.setFixedWidth(270)
         self.preview, self._status, self._progress = Preview(), label(style="dim"), QProgressBar()
+        self.warnings = paragraph(style="warning")
+        self.warnings.hide()
         self.close_up = Preview()
         self.close_up.setAccessibleName("The body")
         self.close_up.setFixedSize(200, self.report.maximumHeight())
@@ -154,7 +159,9 @@ class ImportDialog(QDialog):
         self._accept = buttons.addButton("Import", QDialogButtonBox.ButtonRole.AcceptRole)
         self._accept.setDefault(True)
         body = row(
-            side, column(self.preview, row(self.report, self.close_up, spacing=6), spacing=6), spacing=12
+            side,
+            column(self.warnings, self.preview, row(self.report, self.close_up, spacing=6), spacing=6),
+            spacing=12,
         )
         bottom = row(self._progress, self._status, None, buttons)
         if is_godot_file(self._path):
@@ -238,8 +245,16 @@ class ImportDialog(QDialog):
         except UserError as error:
             self._fail(error)
 
+    def _warn(self, warnings: list[str]) -> None:
+        shown = [f"• {shortened(each, _LONGEST_WARNING)}" for each in warnings[:_MOST_WARNINGS]]
+        more = len(warnings) - len(shown)
+        self.warnings.setText("\n".join(shown) + f" And {more:,} more, below." * (more > 0))
+        self.warnings.setToolTip(tooltip("\n".join(warnings)))
+        self.warnings.setVisible(bool(warnings))
+
     def _fail(self, error: UserError) -> None:
         self.imported = None
+        self._warn([])
         self._progress.hide()
         self._status.setText("It cannot be imported like this.")
         self.report.setPlainText(str(error))
@@ -248,12 +263,12 @@ class ImportDialog(QDialog):
         self.imported, (scene, level) = imported, imported
         self._level, self.world = level, world
         self._accept.setEnabled(any(collider.imported for collider in scene.colliders))
-        lines = report_lines(imported)
+        warnings = warning_lines(imported)
         if is_godot_file(self._path) and not (self._accept.isEnabled() and level.character):
-            lines.insert(
-                0, "The files alone lack the ground or the player. Running the game finds what scripts make."
-            )
-        self.report.setPlainText("\n".join(lines))
+            warnings.insert(0, _FILES_LACK)
+        self._warn(warnings)
+        others = [each for each in report_lines(imported) if each not in warnings]
+        self.report.setPlainText("\n".join([*warnings[_MOST_WARNINGS:], *others]))
         picture = Picture(scene, world, None, self._theme)
         self.preview.show_picture(picture, whole_scene(scene, world.geometry))
         self.close_up.show_picture(
@@ -270,7 +285,7 @@ class ImportDialog(QDialog):
                 item.setToolTip(tooltip(offer.remark or offer.name))
                 item.setCheckState(Qt.CheckState.Checked if offer.taken else Qt.CheckState.Unchecked)
             self._plane.setVisible(level.plane is not None)
-            self.merge.setEnabled(level.has_tiles)
+            self.merge.setVisible(level.has_tiles)
             self.merge.setChecked(level.merges_tiles)
             _show_number(self.scale, level.units.pixels_per_metre)
             if level.plane and level.plane.at is not None and level.plane_range:

@@ -13,6 +13,7 @@ from probe_studio.audit.grouping import FindingGroup, grouped
 from probe_studio.audit.result import Audit
 from probe_studio.scene.model import Ints
 from probe_studio.scene.tiles import Grids
+from probe_studio.ui.jobs.audit_words import headline_of
 from probe_studio.ui.painting.finding_marks import FindingMarks
 
 LabelledFindings = list[
@@ -39,6 +40,7 @@ class AuditOutcome:
     audit: Audit
     against: Audit | None
     rows: LabelledFindings
+    headline: str
     summary: str
     listing: Listing
     kinds: list[str]
@@ -76,10 +78,10 @@ class AuditOutcome:
 def outcome_of(
     audit: Audit, against: Audit | None, rows: LabelledFindings, seconds: float, filters: Filters
 ) -> AuditOutcome:
-    summary = reports.summary(audit, against, rows, plainly=True)
+    words = headline_of(audit, against, rows), reports.summary(audit, against, rows, plainly=True)
     kinds = list(dict.fromkeys(each.kind for _, each in rows))
     unreachable = sum(each.unreachable for change, each in rows if change != "fixed")
-    return AuditOutcome(audit, against, rows, summary, listing_of(rows, filters), kinds, unreachable, seconds)
+    return AuditOutcome(audit, against, rows, *words, listing_of(rows, filters), kinds, unreachable, seconds)
 
 
 def listing_of(rows: LabelledFindings, filters: Filters) -> Listing:

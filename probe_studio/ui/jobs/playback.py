@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from probe_studio.common.errors import Cancelled
 from probe_studio.controllers.step import Setup
+from probe_studio.runs.excerpt import excerpt, played_on
 from probe_studio.runs.frames import Frames
 from probe_studio.runs.run import Run
 from probe_studio.runs.runner import Recorder, runner_of
@@ -32,6 +33,7 @@ _SLICE = 0.012  # Seconds of a rerun between two looks at the window.
 _LONGEST_LAG = 0.1  # Seconds. After a longer hold-up, play goes on from where it was.
 _NOTICEABLE_WAIT = 0.3  # Seconds.
 _SHORT = 1500  # Frames. A run of no more is rerun unasked when the probe or a setting changes.
+_SLOW_MOTION = 0.25
 _EVENTS_EVERY = 30  # Frames, while playing.
 
 
@@ -48,6 +50,7 @@ class Playback(QObject):
         self.cursor: int | None = None  # With none, the scene's own capsule is shown.
         self.loop: tuple[int, int] | None = None
         self.speed = 1.0
+        self.watched: int | None = None  # The frame around which a finding's run loops slowly.
         self.held_move, self.keyed_move, self.jump_pressed = 0, 0, False
         self.jump_held = False
         self._rerunning: Generator[None] | None = None
@@ -155,6 +158,11 @@ class Playback(QObject):
             self.cursor = self.cursor if self.cursor is not None and first <= self.cursor < last else first
             self.keeps_up = False
             self._go("replaying")
+
+    def watch(self, script: Script, frame: int) -> None:
+        """Plays a finding's script, and then loops the part around that frame in slow motion."""
+        self.run(played_on(script, self.setup().dt))
+        self.cursor = self.watched = frame
 
     def pause(self) -> None:
         if self.mode in ("playing", "replaying"):
@@ -322,7 +330,7 @@ class Playback(QObject):
                 each.close()
         self.mode, self.keyed_move, self.jump_pressed, self.jump_held = "paused", 0, False, False
         self._paused = latest if is_kept else None
-        self._recording = self._before_rerun = self._rerunning = None
+        self._recording = self._before_rerun = self._rerunning = self.watched = None
 
     def _end(self) -> None:
         self._stop(may_resume=True)
@@ -350,7 +358,8 @@ class Playback(QObject):
 
     def _tick(self) -> None:
         now, before = time.perf_counter(), self._ticked
-        passed = min(now - before, _LONGEST_LAG) * self.speed / self.setup().dt
+        speed = self.speed if self.watched is None else min(self.speed, _SLOW_MOTION)
+        passed = min(now - before, _LONGEST_LAG) * speed / self.setup().dt
         due, self._owed = divmod(self._owed + passed, 1)
         self._ticked = now
         if self.mode == "rerunning":
@@ -407,7 +416,14 @@ class Playback(QObject):
     def _end_recording(self, run: Run) -> None:
         if run.failed and self._before_rerun:  # A slip in the user's file must not cost the run.
             self.timeline_run, self._recording = self._before_rerun, None
+        watched = self.watched
         self._end()
+        if watched is not None and watched < len(self.frames) and not run.failed:
+            last = max((each.last for each in self.timeline_run.during(watched)), default=watched)
+            self.loop = excerpt(self.frames, watched, last, self.setup().dt)
+            self.cursor, self.watched = self.loop[0], watched
+            self.replay()
+            return
         # At another frame, word of a fall would contradict the picture.
         if run.failed or (run.ending and self.cursor == len(self.frames) - 1):
             self._ending_shown = True

@@ -94,7 +94,7 @@ def _fill_file_menu(menu: QMenu, bench: Workbench) -> None:
         Command("&Quit", bench.window.close, "Ctrl+Q Ctrl+W"),
     )
     bench.commands.add_keys(
-        menu,
+        "File",
         Command("Copy picture", lambda: sharing.copy_picture(studio), "Ctrl+Shift+C"),
         Command(
             "Copy trace", lambda: sharing.copy_trace(studio), "Ctrl+Shift+T", "As text, for a bug report"
@@ -117,7 +117,7 @@ def _add_lessons(menu: QMenu, bench: Workbench) -> None:
         for number, (index, lesson) in enumerate(lessons, 1):
             commands.add(listed, Command(f"{number}. {lesson.title}", partial(files.open_lesson, index)))
     commands.add_keys(
-        menu,
+        "Help",
         Command("Next lesson", lambda: files.go_to_lesson(1), "Ctrl+PgDown"),
         Command("Previous lesson", lambda: files.go_to_lesson(-1), "Ctrl+PgUp"),
     )

@@ -99,7 +99,7 @@ def fill_edit_menu(menu: QMenu, commands: Commands, window: QWidget, studio: Stu
         None,
     )
     commands.add_keys(
-        menu,
+        "Edit",
         Command("Select next vertex", lambda: editor.select_next_vertex(1), "N"),
         Command("Select previous vertex", lambda: editor.select_next_vertex(-1), "Shift+N"),
         on_selection("Rotate 90° clockwise", lambda: editor.rotate(-90), "Z"),
@@ -150,7 +150,7 @@ def _add_tools(menu: QMenu, commands: Commands, window: QWidget, studio: Studio)
         ),
     )
     commands.add_keys(
-        menu,
+        "Edit",
         *(tool(*each) for each in _POINTING_TOOLS),
         Command(
             "Bring the body here",

@@ -75,7 +75,7 @@ def _add_runs(menu: QMenu, bench: Workbench) -> None:
         on_run("Cl&ear the run", playback.clear),
     )
     bench.commands.add_keys(
-        menu,
+        "Runs",
         on_run("Play from the start", playback.restart, "Shift+F9"),
         on_run("Next frame", lambda: playback.step(1), "."),
         on_run("Previous frame", lambda: playback.step(-1), ","),

@@ -12,6 +12,7 @@ from probe_studio.ui.painting.camera import around, whole_scene
 from probe_studio.ui.workbench import Workbench
 
 _ZOOM_PER_KEY = 1.5
+_PROBE_KEYS = "1234567"
 
 
 def fill_view_menu(menu: QMenu, bench: Workbench) -> None:
@@ -42,7 +43,7 @@ def fill_view_menu(menu: QMenu, bench: Workbench) -> None:
     themes = theme("system", "As the &system"), theme("light", "&Light"), theme("dark", "&Dark")
     commands.add(menu.addMenu("&Theme"), *themes)
     commands.add(menu, Command("&Reset layout", bench.panes.reset))
-    _add_probe_keys(menu, bench)
+    _add_probe_keys(bench)
 
 
 def _add_camera(menu: QMenu, bench: Workbench) -> None:
@@ -61,7 +62,7 @@ def _add_camera(menu: QMenu, bench: Workbench) -> None:
 
     bench.commands.add(menu, Command("&Fit everything", fit_everything, "F Home"))
     bench.commands.add_keys(
-        menu,
+        "View",
         Command("Fit the selection", fit_selection, "Shift+F"),
         Command("Centre on the body", lambda: studio.centre_on(studio.scene.capsule.feet), "C"),
         Command("Zoom in", lambda: zoom(_ZOOM_PER_KEY), "+ = Ctrl++"),
@@ -110,21 +111,16 @@ def _add_panes(menu: QMenu, bench: Workbench) -> None:
     )
 
 
-def _add_probe_keys(menu: QMenu, bench: Workbench) -> None:
+def _add_probe_keys(bench: Workbench) -> None:
     studio = bench.studio
 
-    def probe(number: int, name: str) -> Command:
-        return Command(
-            studio.probes[name].label,
-            partial(studio.choose_probe, name),
-            str(number),
-            usable=lambda: name in studio.offered_probes,
-        )
-
     bench.commands.add_keys(
-        menu,
+        "Probes and their stages",
         Command("Watch the stages", bench.animation.switch, "Q"),
         Command("Next step", lambda: studio.step_by(1), "] PgDown"),
         Command("Previous step", lambda: studio.step_by(-1), "[ PgUp"),
-        *(probe(number, name) for number, name in zip(range(1, 8), studio.probes, strict=False)),
+        *(
+            Command(each.label, partial(studio.choose_probe, each.name), key)
+            for key, each in zip(_PROBE_KEYS, studio.probes.values(), strict=False)
+        ),
     )

@@ -1,4 +1,4 @@
-"""The parts that the plot and the timeline are both made of: axes, lanes, strips and the readout."""
+"""The parts of the timeline: axes, lanes, strips and the readout."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -99,9 +99,6 @@ def paint_title(
     painter: QPainter, theme: Theme, box: QRectF, title: str, note: str = "", colour: str = "text"
 ) -> None:
     """The title goes in the gutter beside the box, with the note beneath it if there is room."""
-    if box.height() < _LINE:  # Only its colour can say whose it is.
-        painter.fillRect(QRectF(_MARGIN, box.center().y() - 1, 2 * _MARGIN, 2), theme.colour(colour))
-        return
     lines = [(title, colour), (note, "dim")] if note and box.height() >= 2 * _LINE else [(title, colour)]
     top, room = box.center().y() - len(lines) * _LINE / 2, GUTTER - 2 * _MARGIN
     for place, (text, role) in enumerate(lines):
@@ -110,9 +107,12 @@ def paint_title(
 
 
 def paint_y_axis(
-    painter: QPainter, theme: Theme, box: QRectF, low: float, high: float, *, capped: bool = False
+    painter: QPainter, theme: Theme, box: QRectF, low: float, high: float, *, capped: bool, flipped: bool
 ) -> Axis:
-    """The axis ends at round values. If it is `capped`, the top one stands for all above it too."""
+    """The axis ends at round values. If it is `capped`, the top one stands for all above it too.
+
+    If it is `flipped`, the ticks are written with the opposite sign.
+    """
     ticks = ticks_around(low, high)
     axis = Axis(ticks[0], ticks[-1], box.bottom() - _INSET - 1, box.top() + _INSET + 1)
     painter.fillRect(QRectF(0, round(box.top()), box.right(), 1), theme.colour("axis"))
@@ -122,7 +122,7 @@ def paint_y_axis(
     for tick in ticks:
         y = round(axis.pixel(tick))
         painter.fillRect(QRectF(box.left() - 3, y, box.width() + 3, 1), theme.colour("grid_major"))
-        text = "≥ " * (capped and tick == axis.high) + tick_text(tick)
+        text = "≥ " * (capped and tick == axis.high) + tick_text((-tick if flipped else tick) + 0.0)
         _write(painter, theme.colour("dim"), QRectF(0, y - _LINE / 2, GUTTER - 6, _LINE), _RIGHT, text)
     return axis
 
@@ -140,8 +140,6 @@ def paint_strip(
     for stretches, opacity in ((washes, 0.22), (marks, 1.0)):
         for stretch, area in stretches:
             painter.fillRect(area, theme.colour(stretch.colour, opacity))
-    if box.height() < _LINE:
-        return
     taken = [area for _, area in marks]
     for stretch, area in marks:
         for text in stretch.captions:
@@ -163,13 +161,10 @@ def paint_strip(
                 _write(painter, theme.colour("text"), spot, _CENTRE, text)
 
 
-def shade(
-    painter: QPainter, theme: Theme, area: QRectF, stretches: Iterable[Stretch], layers: int = 1
-) -> None:
-    """A shade is fainter the more `layers` of shade may pile up."""
+def shade(painter: QPainter, theme: Theme, area: QRectF, stretches: Iterable[Stretch]) -> None:
     for stretch in stretches:
         box = QRectF(stretch.left, area.top(), max(stretch.right - stretch.left, 1), area.height())
-        painter.fillRect(box.intersected(area), theme.colour(stretch.colour, 0.12 / math.sqrt(layers)))
+        painter.fillRect(box.intersected(area), theme.colour(stretch.colour, 0.12))
 
 
 def paint_readout(

@@ -166,7 +166,7 @@ def paint_legend(
         font = QFont(picture_font())
         font.setStrikeOut(layer.key in hidden_layers)
         painter.setFont(font)
-        painter.setPen(theme.colour("disabled" if layer.key in hidden_layers else layer.colour))
+        painter.setPen(theme.colour("dim" if layer.key in hidden_layers else layer.colour))
         painter.drawText(box.adjusted(_SWATCH + 1, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, layer.title)
 
 

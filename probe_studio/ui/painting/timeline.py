@@ -1,8 +1,8 @@
-"""The timeline: strips of each run's events, state and verdict, then a lane for each of `CURVES`."""
+"""The timeline: strips of each run's events, state and verdict, then the lanes that explain the events."""
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
 from operator import attrgetter
 from typing import NamedTuple
@@ -29,20 +29,22 @@ _ACTIVITY_COLOURS = {"idle": "ghost", "walk": "good", "jump": "simulated", "fall
 _RUN_COLOURS = ("accent", "warning")
 _NO_VALUE = "–"
 _EVENTS_APART = 10  # Pixels.
+_LOWEST_LANE = 40  # Pixels.
 
 
 class Curve(NamedTuple):
     title: str
     unit: str  # {unit} stands for the scene's unit of length, and makes the values scale with it.
-    values: Callable[[Frames, Units], Floats]  # In metres, like the two limits.
+    values: Callable[[Frames], Floats]  # In metres, like the two limits.
     least_span: float
     highest: float = math.inf
+    is_flipped: bool = False  # The game's numbers for it grow downwards, but up is still drawn as up.
 
     def scale(self, units: Units) -> float:
         return units.pixels_per_metre if "{unit}" in self.unit else 1.0
 
     def text(self, frame: Frames, units: Units) -> str:
-        value = float(self.values(frame, units))
+        value = float(self.values(frame)) * (-1 if self.is_flipped else 1) + 0.0
         if not math.isfinite(value):
             return _NO_VALUE
         if self.unit.startswith("{unit}"):
@@ -50,22 +52,42 @@ class Curve(NamedTuple):
         return f"{value:.1f}{self.unit}"
 
 
-CURVES = (
-    Curve("Speed", "{unit}/s", lambda frames, _: frames["speed"], 1.0),
-    # Without its limit, a jump would flatten the millimetres that matter.
-    Curve("Gap beneath", "{unit}", lambda frames, _: frames["gap"], 0.1, highest=0.6),
-    Curve("Normal's tilt", "°", lambda frames, _: frames["tilt"], 30),
-    Curve("Height", "{unit}", lambda frames, units: frames["position"][..., 1] * np.sign(units.y_scale), 0.5),
-)
+SPEED = Curve("Speed across", "{unit}/s", lambda frames: frames["speed"], 1.0)
+# Without its limit, a jump would flatten the millimetres that matter.
+GAP = Curve("Gap beneath", "{unit}", lambda frames: frames["gap"], 0.1, highest=0.6)
+TILT = Curve("Normal's tilt", "°", lambda frames: frames["tilt"], 30)
+HEIGHT = Curve("Height", "{unit}", lambda frames: frames["position"][..., 1], 0.5)
+_CURVES = HEIGHT, SPEED, GAP, TILT
+# The two curves in which each kind of event can be seen. Any other kind shows in the height and the speed.
+_EXPLAINING = {
+    **dict.fromkeys(("lost-ground", "flicker", "false-air", "false-ground", "jump-refused"), (GAP, HEIGHT)),
+    **dict.fromkeys(("blocked", "false-wall", "lurch"), (SPEED, HEIGHT)),
+    "slides": (SPEED, TILT),
+    "climbs": (TILT, HEIGHT),
+    "snap": (HEIGHT, GAP),
+}
 
 
-def curves_of(run: TimelineRun) -> tuple[Curve, ...]:
-    """On a ride the body's speed is over the ground, so the ground's own speed has a lane too."""
-    if not (run.run and run.run.setup.world.geometry.platforms and run.frames["platform"].any()):
-        return CURVES
-    dt = run.run.setup.dt
-    carried = Curve("Ground's speed", "{unit}/s", lambda frames, _: np.hypot(*frames["carry"].T) / dt, 1.0)
-    return CURVES[0]._replace(title="Own speed"), carried, *CURVES[1:]
+def curves_of(run: TimelineRun, units: Units, among: Iterable[Curve] = _CURVES) -> list[Curve]:
+    """On a ride the body's speed is over the ground, so the ground's own speed comes with it."""
+    named = {HEIGHT: [HEIGHT._replace(title="Position y", is_flipped=True)]} if units.y_down else {}
+    if run.run and run.run.setup.world.geometry.platforms and run.frames["platform"].any():
+        dt = run.run.setup.dt
+        carried = Curve("Ground's speed", "{unit}/s", lambda frames: np.hypot(*frames["carry"].T) / dt, 1.0)
+        named[SPEED] = [SPEED._replace(title="Own speed across"), carried]
+    return [each for curve in among for each in named.get(curve, [curve])]
+
+
+def lanes_of(run: TimelineRun, units: Units, height: float) -> list[Curve]:
+    """Those that explain the run's events, the first event's first, and no more than can be read."""
+    kinds = dict.fromkeys(each.kind for each in run.events) or [""]
+    explaining = dict.fromkeys(curve for kind in kinds for curve in _EXPLAINING.get(kind, (HEIGHT, SPEED)))
+    return curves_of(run, units, explaining)[: max(int(height // _LOWEST_LANE), 1)]
+
+
+class Lane(NamedTuple):
+    curve: Curve
+    box: QRectF
 
 
 Holds = Callable[[Frames], Flags]
@@ -130,10 +152,8 @@ def runs_key(timeline: Timeline) -> object:
     return timeline.units, timeline.loop, [(title, run.stamp) for title, run in timeline.runs]
 
 
-def paint_runs(
-    painter: QPainter, area: QRectF, theme: Theme, timeline: Timeline, x_axis: Axis
-) -> list[QRectF]:
-    """All that does not go with the cursor. Returns the box of each lane.
+def paint_runs(painter: QPainter, area: QRectF, theme: Theme, timeline: Timeline, x_axis: Axis) -> list[Lane]:
+    """All that does not go with the cursor.
 
     `area` leaves out the gutter and the x axis, on which the frame at place i runs from i to i + 1.
     """
@@ -146,21 +166,24 @@ def paint_runs(
     beneath = area.adjusted(0, top, 0, 0)
     for _, firsts, ends in events:
         lanes.shade(painter, theme, beneath, _stretches(x_axis, firsts, ends, "fault"))
-    curves = curves_of(timeline.runs[0][1])
+    curves = lanes_of(timeline.runs[0][1], timeline.units, beneath.height())
     tall = beneath.height() / len(curves)
-    boxes = [QRectF(area.left(), top + place * tall, area.width(), tall) for place in range(len(curves))]
-    for box, curve in zip(boxes, curves, strict=True):
+    drawn = [
+        Lane(curve, QRectF(area.left(), top + place * tall, area.width(), tall))
+        for place, curve in enumerate(curves)
+    ]
+    for curve, box in drawn:
         _paint_lane(painter, box, theme, timeline, x_axis, curve)
-    return boxes
+    return drawn
 
 
 def paint_cursor(
-    painter: QPainter, boxes: list[QRectF], theme: Theme, timeline: Timeline, x_axis: Axis
+    painter: QPainter, drawn: list[Lane], theme: Theme, timeline: Timeline, x_axis: Axis
 ) -> None:
     """Its line, and each lane's title with the value there."""
     units, cursor, run = timeline.units, timeline.cursor, timeline.runs[0][1]
     chosen = len(timeline.runs) == 1 and cursor is not None and cursor < len(run.frames)
-    for box, curve in zip(boxes, curves_of(run), strict=False):
+    for curve, box in drawn:
         title = f"{curve.title} ({curve.unit.format(unit=units.symbol)})"
         lanes.paint_title(painter, theme, box, title, curve.text(run.frames[cursor], units) if chosen else "")
     for index, colour, style in (
@@ -170,11 +193,11 @@ def paint_cursor(
         if index is not None and x_axis.low <= index < x_axis.high:
             x = x_axis.pixel(index + 0.5)
             painter.setPen(QPen(theme.colour(colour), 1, style))
-            painter.drawLine(QLineF(x, 0, x, boxes[-1].bottom()))
+            painter.drawLine(QLineF(x, 0, x, drawn[-1].box.bottom()))
 
 
 def readout(timeline: Timeline, index: int) -> list[ReadoutLine]:
-    """A line for each strip and lane, and a column for each run that lasts to that frame."""
+    """A line for each strip and curve, and a column for each run that lasts to that frame."""
     runs = [(title, run) for title, run in timeline.runs if index < len(run.frames)]
     frames = [run.frames[index] for _, run in runs]
     lines = [ReadoutLine([frame_text(frames[0]), *(title for title, _ in runs)], "dim")]
@@ -184,7 +207,7 @@ def readout(timeline: Timeline, index: int) -> list[ReadoutLine]:
     for strip in _strips_of(runs[0][1]):
         states = (next(text for text, _, holds in strip.states if holds(frame)) for frame in frames)
         lines.append(ReadoutLine([strip.title, *states]))
-    for curve in curves_of(runs[0][1]):
+    for curve in curves_of(runs[0][1], timeline.units):
         lines.append(ReadoutLine([curve.title, *(curve.text(frame, timeline.units) for frame in frames)]))
     return lines
 
@@ -289,15 +312,14 @@ def _paint_lane(
     else:  # The second is dashed, so that both show where they agree.
         lines = [first, (second.frames, _RUN_COLOURS[1], Qt.PenStyle.DashLine)]
     drawn = [
-        (curve_points(curve, frames, units, x_axis) * (1, scale), colour, style)
-        for frames, colour, style in lines
+        (curve_points(curve, frames, x_axis) * (1, scale), colour, style) for frames, colour, style in lines
     ]
     known = np.concatenate([points[np.isfinite(points[:, 1]), 1] for points, _, _ in drawn])
     low, peak = (known.min(), known.max()) if len(known) else (0.0, 0.0)
     low = min(low, 0) if math.isfinite(curve.highest) else low
     high = max(min(peak, curve.highest * scale), low + curve.least_span * scale)
     capped = peak > max(high, lanes.ticks_around(low, high)[-1])
-    y_axis = lanes.paint_y_axis(painter, theme, box, low, high, capped=bool(capped))
+    y_axis = lanes.paint_y_axis(painter, theme, box, low, high, capped=bool(capped), flipped=curve.is_flipped)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, _frame_width(x_axis) > 1)
     for points, colour, style in drawn:
         painter.setPen(QPen(theme.colour(colour), 1, style, Qt.PenCapStyle.FlatCap))
@@ -308,10 +330,10 @@ def _paint_lane(
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
 
 
-def curve_points(curve: Curve, frames: Frames, units: Units, x_axis: Axis) -> Floats:
+def curve_points(curve: Curve, frames: Frames, x_axis: Axis) -> Floats:
     """Rows of a place and a value. Each pixel keeps its extremes, so that a one-frame spike still shows."""
     start, end, per_pixel = int(x_axis.low), int(x_axis.high), int(1 / _frame_width(x_axis))
-    values = curve.values(frames[start:end], units)
+    values = curve.values(frames[start:end])
     if per_pixel <= 1 or not len(values):
         return np.column_stack([np.arange(start, start + len(values), dtype=float), values])
     firsts, known = np.arange(0, len(values), per_pixel), np.where(np.isinf(values), np.nan, values)

@@ -8,12 +8,12 @@ from textwrap import shorten
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QHideEvent
+from PySide6.QtGui import QHideEvent, QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QProgressBar
 
 from probe_studio.audit import reports
 from probe_studio.audit.accepting import accept, unaccept
-from probe_studio.audit.basis import warnings_heading, warnings_of
+from probe_studio.audit.basis import warnings_of
 from probe_studio.audit.checks.pinning import pinned_findings
 from probe_studio.audit.findings import KINDS, Finding, title_of
 from probe_studio.audit.fixes.advice import Advice
@@ -28,6 +28,7 @@ from probe_studio.physics import kernel_loader
 from probe_studio.scene.model import Check
 from probe_studio.ui.controls.fields import FlagField
 from probe_studio.ui.controls.widgets import (
+    OneLineLabel,
     Panel,
     button,
     column,
@@ -39,8 +40,10 @@ from probe_studio.ui.controls.widgets import (
     tooltip,
 )
 from probe_studio.ui.cursor import busy_cursor
+from probe_studio.ui.dialogs.asking import show_text
 from probe_studio.ui.dialogs.waiting import waited_for_game
 from probe_studio.ui.jobs.audit_outcome import AuditOutcome, Filters, Listing
+from probe_studio.ui.jobs.audit_words import cautions_of
 from probe_studio.ui.jobs.auditor import Auditor
 from probe_studio.ui.painting.finding_marks import NO_MARKS
 from probe_studio.ui.painting.framing import finding_view
@@ -60,22 +63,14 @@ _LONGEST_CAUSE = 135  # Characters.
 _TO_SETTLE = "Set or confirm it in the Body tab."
 
 
-def _warnings(outcome: AuditOutcome | None) -> str:
-    warnings = warnings_of(outcome.audit) if outcome else []
-    return (
-        "\n".join([f"{warnings_heading(outcome.audit)}:", *map(one_line, warnings)])
-        if outcome and warnings
-        else ""
-    )
-
-
 class FindingActions(NamedTuple):
     """What the rest of the window does with a finding."""
 
     pin: Callable[[list[Check]], None]
     # The finding's path in that other setup is drawn in grey.
     replay: Callable[[Finding, Setup | None], None]
-    watch: Callable[[], None]
+    watch: Callable[[Finding], None]  # This starts its loop, or ends the one that is on.
+    is_watching: Callable[[], bool]
     export: Callable[[], None]
 
 
@@ -135,8 +130,11 @@ class FindingsPanel(Panel):
             "Each of its places becomes a check, which fails until the fault is cured",
         )
         self._watch = button(
-            "Watch", actions.watch, "Play this finding's run from its start, on the timeline"
+            "Watch",
+            lambda: self._with_chosen_group(lambda chosen, _: actions.watch(chosen.worst)),
+            "See it happen, in a slow loop",
         )
+        self._watch.setAccessibleName("Watch the finding")
         self._accept = button(
             "Ignore",
             lambda: self._with_chosen_group(self._switch_accepted),
@@ -152,6 +150,12 @@ class FindingsPanel(Panel):
         self._more.setAccessibleName("Options")
         self._more.setFlat(True)
         self._more.setCheckable(True)
+        self.warning = OneLineLabel()
+        self.warning.setObjectName("warning")
+        self.warning.setIndent(10)
+        self._details = button("Details", self._show_details, "Who ran, how much, and all that was left out")
+        self._details.setAccessibleName("Details of the audit")
+        self._details.setFlat(True)
         self._lay_out()
         auditor.progressed.connect(self._show_progress)
 
@@ -168,9 +172,9 @@ class FindingsPanel(Panel):
         )
         body.addWidget(scrolling(beside, "The cause and the fixes"), 1)
         self._results = holding(body)
-        status = row(self.summary, self._progress, self._unreachable, margins=(10, 3))
+        status = row(self.summary, self._progress, self._unreachable, self._details, margins=(10, 1))
         status.setStretch(0, 1)
-        layout = column(controls, self._options, status)
+        layout = column(controls, self._options, self.warning, status)
         layout.addWidget(self._results, 1)
         layout.addStretch()  # The stretch takes the room while there are no results.
         self.setLayout(layout)
@@ -235,27 +239,44 @@ class FindingsPanel(Panel):
             self._list(outcome)
         stale = "Out of date since your last change: press Audit. " if auditor.stale else ""
         invitation = _WALKING if auditor.walks_next else _STANDING
-        told = stale + outcome.summary if outcome else invitation
+        told = stale + outcome.headline if outcome else invitation
         if (studio.game.is_reading or studio.game.problem) and (outcome is None or outcome.audit.walked):
             told = (
-                f"Before your last change: {outcome.summary}" if outcome else "Your game has not been walked."
+                f"Before your last change: {outcome.headline}"
+                if outcome
+                else "Your game has not been walked."
             )
         elif auditor.problem:
             told = auditor.problem + " What is listed is from before." * bool(outcome and outcome.rows)
         self.summary.setText(one_line(told))
-        self.summary.setToolTip(tooltip(_warnings(outcome)))
+        cautions = cautions_of(outcome.audit) if outcome else []
+        self.warning.setText(one_line(" ".join(cautions)))
+        self.warning.setVisible(bool(cautions))
+        self._details.setVisible(outcome is not None)
         self._show_progress()
         self._export.setVisible(outcome is not None)
         self._results.setVisible(bool(early or (outcome and outcome.rows)))
         chosen = None if early else self.table.chosen()
         self._pin.setVisible(chosen is not None)
         self._watch.setVisible(chosen is not None and chosen.worst.replay is not None)
+        self._watch.setText("Pause" if self._actions.is_watching() else "Watch")
         self._accept.setVisible(chosen is not None and chosen.change != "fixed")
         self._accept.setText("Stop ignoring" if chosen and chosen.worst.accepted else "Ignore")
         self._show_fixes(outcome)
         studio.show_findings(
             self._marks, stale=auditor.stale and not early, trail=outcome.audit.trail if outcome else None
         )
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """An audit leaves the focus here, since there is no list to take it yet."""
+        if event.key() == Qt.Key.Key_Down and self.table.isVisible():
+            self.table.choose_next()
+        else:
+            super().keyPressEvent(event)
+
+    def _show_details(self) -> None:
+        if outcome := self._listed[0]:
+            show_text(self, "The audit", "\n\n".join([outcome.summary, *warnings_of(outcome.audit)]))
 
     def _show_fixes(self, outcome: AuditOutcome | None) -> None:
         """While a finding is chosen, they are those that clear it, and the cures of its whole group lead."""
@@ -328,9 +349,7 @@ class FindingsPanel(Panel):
             self.detail.setToolTip("")
             invitation = "Choose a finding to go there and see its cause." if groups else ""
             invitation = _EARLY if self._early else invitation
-            # The fixes need the room, unless a finding is in doubt.
-            in_doubt = any(not each.worst.certain for each in groups)
-            self.detail.setText(_warnings(outcome) * in_doubt or invitation)
+            self.detail.setText(invitation)
 
     def _describe(self, chosen: FindingGroup, outcome: AuditOutcome) -> Audit:
         """Returns the audit that found it."""

@@ -140,6 +140,14 @@ class FindingsTable(QTreeView):
         """A single member comes as a group of its own."""
         return next(map(self._model.group_at, self.selectedIndexes()), None)
 
+    def choose_next(self) -> None:
+        self.setFocus()  # That makes the first row the current one, if none is, but does not choose it.
+        below = self.indexBelow(self.currentIndex()) if self.chosen() else self._model.index(0, 0)
+        if below.row() == self._model.heading and not below.parent().isValid():
+            below = self.indexBelow(below)
+        if below.isValid():
+            self.setCurrentIndex(below)
+
     def chosen_place(self) -> tuple[int, slice] | None:
         """The index of the chosen row's group, and which of its members the row stands for."""
         for index in self.selectedIndexes():

@@ -1,17 +1,14 @@
-"""The timeline, and the controls of the run."""
+"""The controls of the run, and a line that sums it up, above its chart."""
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QWheelEvent
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox
 
 from probe_studio.common.files import one_line
 from probe_studio.common.words import counted
-from probe_studio.runs.timeline import LogSource, TimelineRun
+from probe_studio.runs.timeline import TimelineRun
 from probe_studio.scene.event_kinds import EVENT_KINDS
-from probe_studio.ui.controls.kept_pixels import KeptPixels
-from probe_studio.ui.controls.lane_chart import LaneChart
 from probe_studio.ui.controls.widgets import (
     Heading,
     IconButton,
@@ -24,23 +21,15 @@ from probe_studio.ui.controls.widgets import (
 )
 from probe_studio.ui.jobs.log_fixer import LogFixer
 from probe_studio.ui.jobs.playback import Playback
-from probe_studio.ui.jobs.shown_runs import LIVE_SPAN
-from probe_studio.ui.painting.lanes import Axis, ReadoutLine, paint_readout
 from probe_studio.ui.painting.timeline import (
-    Timeline,
-    event_strip_at,
     frame_text,
-    paint_cursor,
-    paint_runs,
-    readout,
-    runs_key,
 )
 from probe_studio.ui.panels.log_fixes import LogFixesPanel
+from probe_studio.ui.panels.timeline_chart import TimelineChart
 from probe_studio.ui.state.studio import Studio
 
 _SPEEDS = (1.0, 0.5, 0.25, 0.1, 0.02)
 _HOLDS = {"Walk with ← →": 0, "Keep walking left": -1, "Keep walking right": 1}
-_FEWEST_SHOWN, _LEAST_SPAN = 20, 120  # Frames: when zoomed in, and of a new run.
 _MOST_NAMED = 200  # Events. Of more, the summary names the kinds of the last.
 _WAITING = "Waiting for your game, which plays each run from its start… Esc stops."
 _INVITATION = "Press Play, then walk with ← → and jump with Space. Or open a log from your game."
@@ -90,7 +79,7 @@ class TimelinePanel(Panel):
             box.setAccessibleName(name)
             box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._of_a_run = self._replay, back, on
-        self.summary, self.chart = OneLineLabel(), _Chart(studio, playback)
+        self.summary, self.chart = OneLineLabel(), TimelineChart(studio, playback)
         playing = holding(row(self._play, hold, speed, self._replay, back, on, spacing=4))
         others = row(self._event, self._live, None, self._rerun, self._pin, self._fixes, spacing=4)
         controls = row(Heading(playing, others), margins=(10, 3))
@@ -168,7 +157,7 @@ class TimelinePanel(Panel):
             parts.insert(0, "The scene has changed: Rerun to compare")
         elif playback.timeline_run.differs_at is not None:
             other = "run before" if len(runs) > 1 else "grey run"
-            parts.append(f"differs from the {other} from frame {playback.timeline_run.differs_at:,}")
+            parts.append(f"the same as the {other} until frame {playback.timeline_run.differs_at:,}")
         elif playback.timeline_run.is_rerun:
             parts.append("the same as the run before")
         return "  ·  ".join(parts)
@@ -186,108 +175,3 @@ def _events_text(run: TimelineRun) -> str:
         dict.fromkeys(EVENT_KINDS[event.kind].title.lower() for event in run.events[-_MOST_NAMED:])
     )
     return counted(len(run.events), "event", "no") + (f": {kinds}" if kinds else "")
-
-
-class _Chart(LaneChart):
-    def __init__(self, studio: Studio, playback: Playback) -> None:
-        hint = "Drag to scrub, Shift-drag to loop a range, Shift-click to stop looping, wheel to zoom"
-        super().__init__(studio, "Timeline", hint)
-        self._playback = playback
-        self._zoomed: tuple[int, int] | None = None
-        self._zoomed_log: LogSource | None = None  # The zoom does not carry over to another log.
-        self._pressed_at = 0
-        # A long run is slow to paint, and scrubbing leaves it as it is.
-        self._runs = KeptPixels[list[QRectF]](self)
-
-    @property
-    def timeline(self) -> Timeline:
-        studio, playback = self.studio, self._playback
-        runs = [
-            (
-                studio.controller.title if studio.second_controller else studio.probe.label,
-                playback.timeline_run,
-            )
-        ]
-        if studio.second_probe and len(playback.second_run.frames):
-            runs.append(
-                (
-                    (studio.second_controller or studio.second_probe).title or studio.second_probe.label,
-                    playback.second_run,
-                )
-            )
-        return Timeline(studio.scene.units, runs, playback.cursor, playback.loop)
-
-    @property
-    def x_axis(self) -> Axis:
-        return Axis(*self._shown(), self.area.left(), self.area.right())
-
-    @property
-    def readout(self) -> list[ReadoutLine]:
-        if self.pointer is None or self.x_axis.value(self.pointer) >= len(self._playback.frames):
-            return []
-        return readout(self.timeline, self._frame_at(self.pointer))
-
-    def paint(self, painter: QPainter) -> None:
-        if len(self._playback.frames):
-            theme, timeline, x_axis = self.studio.theme, self.timeline, self.x_axis
-
-            def runs(onto: QPainter) -> list[QRectF]:
-                self.prepare(onto)
-                return paint_runs(onto, self.area, theme, timeline, x_axis)
-
-            boxes = self._runs.paint(painter, (theme, x_axis, runs_key(timeline)), runs)
-            paint_cursor(painter, boxes, theme, timeline, x_axis)
-        if self.pointer is not None and (lines := self.readout):
-            x = self.x_axis.pixel(self._frame_at(self.pointer) + 0.5)
-            paint_readout(painter, self.studio.theme, self.area, x, lines)
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._pressed_at = self._frame_at(event.position().x())
-        runs = self.timeline.runs
-        band_index = event_strip_at(len(runs), event.position().y())
-        run = None if band_index is None else runs[band_index][1]
-        if run and not event.modifiers() and (events := run.during(self._pressed_at)):
-            self._playback.seek(run.mark_of(events[0]))
-        else:
-            self.drag(event)
-
-    def drag(self, event: QMouseEvent) -> None:
-        index = self._frame_at(event.position().x())
-        if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
-            first, last = sorted((self._pressed_at, index))
-            self._playback.loop = (first, last) if first < last else None
-        self._playback.seek(index)
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        start, end = self._shown()
-        about, factor = self._frame_at(event.position().x()), 0.7 ** (event.angleDelta().y() / 120)
-        span = max(round((end - start) * factor), _FEWEST_SHOWN)
-        first = max(about - round((about - start) * span / (end - start)), 0)
-        self._zoomed = (first, first + span) if span < len(self._playback.frames) else None
-        self.update()
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right):
-            self._playback.seek((self._playback.cursor or 0) + (1 if event.key() == Qt.Key.Key_Right else -1))
-        else:
-            super().keyPressEvent(event)
-
-    def _shown(self) -> tuple[int, int]:
-        """A zoomed view keeps the chosen frame in it."""
-        playback, count = self._playback, len(self._playback.frames)
-        if playback.timeline_run.log is not self._zoomed_log:
-            self._zoomed, self._zoomed_log = None, playback.timeline_run.log
-        if playback.is_growing and count > LIVE_SPAN and self._zoomed is None:
-            self._zoomed = 0, LIVE_SPAN
-        if self._zoomed is None or self._zoomed[1] - self._zoomed[0] >= count:
-            whole = max(count, len(playback.timeline_run.previous_frames), _LEAST_SPAN)
-            return 0, min(whole, max(count, LIVE_SPAN)) if playback.is_growing else whole
-        (start, end), cursor = self._zoomed, playback.cursor or 0
-        shift = 0 if start <= cursor < end else max(cursor - (start + end) // 2, -start)
-        self._zoomed = start + shift, end + shift
-        return self._zoomed
-
-    def _frame_at(self, x: float) -> int:
-        start, end = self._shown()
-        index = int(self.x_axis.value(x))
-        return max(min(index, end - 1, len(self._playback.frames) - 1), start, 0)
