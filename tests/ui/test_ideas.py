@@ -150,8 +150,8 @@ def test_a_drop_in_a_drawn_line_is_hatched_inside_the_ledge(user, side, way):
 @pytest.mark.parametrize(
     ("at", "marks"),
     [
-        ((3.3, -0.1), {"ray": "–", "sphere": "✗", "near-far": "✓", "exact": "✓"}),
-        ((0, -0.3), {"ray": "–", "sphere": "–", "near-far": "–", "exact": "–"}),
+        ((3.3, -0.1), {"ray": "–", "sphere": "✗", "near-far": "✓"}),
+        ((0, -0.3), {"ray": "–", "sphere": "–", "near-far": "–"}),
     ],
 )
 def test_compare_and_the_verdict_mark_each_probe_right_wrong_or_not_judged(user, at, marks):

@@ -54,6 +54,10 @@ class CodePane(QSplitter):
         return not self.page.isHidden()
 
     def switch(self) -> None:
+        studio, feet = self._studio, self._studio.scene.capsule.feet
+        # A framed view is fitted anew. Any other loses its sides, and would leave the body at an edge.
+        if not (self.is_open or studio.view.framed) and studio.camera.sees(feet):
+            studio.centre_on(studio.camera.centre._replace(x=feet.x))
         self.choose("shut" if self.is_open else "open")
         if self.is_open:
             self.page.content.show()
