@@ -87,7 +87,7 @@ class Finding(NamedTuple):
             return f"{self.amount:.1f}°"
         if self.kind in DEPTH_KINDS:
             return units.length(self.amount)
-        return f"over {units.length(self.amount)}" if self.amount > _ONE_SPOT else "at one spot"
+        return f"{units.length(self.amount)} long" if self.amount > _ONE_SPOT else "at one spot"
 
 
 class FindingsDiff(NamedTuple):

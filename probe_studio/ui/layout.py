@@ -86,11 +86,11 @@ class Panes(QSplitter):
             self._add_checks,
             self._show_replay,
             self._watch,
-            lambda: jobs.playback.watched is not None,
+            lambda: jobs.playback.is_slow,
             requests.export_findings,
         )
         check_actions = CheckActions(
-            self.show_run, requests.load_probe, requests.load_controller, requests.save_for_ci
+            self._watch_check, requests.load_probe, requests.load_controller, requests.save_for_ci
         )
         self.colliders = Page(lambda: CollidersPanel(studio))
         self.compare = Page(lambda: ComparePanel(studio))
@@ -250,6 +250,7 @@ class Panes(QSplitter):
             self._add_checks([pinned_with(check, self._studio.probe, self._studio.controller)])
 
     def _add_checks(self, checks: list[Check]) -> None:
+        self._playback.pause()
         self.checks.content.add(checks)
         self.show_drawer("Checks")
 
@@ -262,16 +263,16 @@ class Panes(QSplitter):
     def _watch(self, finding: Finding) -> None:
         """A pause goes back to the frame that decided the event, which is what the verdict explains."""
         assert finding.replay
-        if self._playback.watched is None:
-            self._playback.watch(finding.replay, finding.deciding_frame)
-        else:
+        if self._playback.is_slow:
             self._show_replay(finding)
+        else:
+            self._playback.watch_slowly(finding.replay, finding.deciding_frame)
 
-    def show_run(self, check: Check) -> None:
+    def _watch_check(self, check: Check) -> None:
         self.show_drawer("Timeline")
         script, studio = script_of_check(check), self._studio
         # The check goes by the game, so with a fix pending, the game's path is drawn in grey.
-        self._playback.run(script, studio.setup_without_fixes() if studio.scene.pending else None)
+        self._playback.watch(script, studio.setup_without_fixes() if studio.scene.pending else None)
 
     def begin_run(self, lesson: Lesson | None) -> None:
         """A scene has been opened. A lesson leaves the room to the canvas until it is watched."""

@@ -60,3 +60,15 @@ def pixels_in(user, role):
     """How many of the canvas's pixels have a colour of the theme, at its full strength."""
     wanted = user.studio.theme.colour(role).getRgb()[:3]
     return int((np.abs(colours(user.canvas) - wanted).max(axis=2) <= SAME_COLOUR).sum())
+
+
+def contrast(one, other):
+    """WCAG's ratio between two QColors."""
+
+    def luminance(colour):
+        rgb = colour.getRgbF()[:3]
+        linear = (each / 12.92 if each <= 0.04045 else ((each + 0.055) / 1.055) ** 2.4 for each in rgb)
+        return sum(weight * each for weight, each in zip((0.2126, 0.7152, 0.0722), linear, strict=True))
+
+    darker, lighter = sorted(map(luminance, (one, other)))
+    return (lighter + 0.05) / (darker + 0.05)

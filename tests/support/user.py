@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLineE
 
 from probe_studio import Vec2
 from probe_studio.editing.lessons import find_lessons
+from probe_studio.runs.scripts import script_of_check
 from probe_studio.ui.panels.stages import row_of
 from probe_studio.ui.window import Window
 from probe_studio.ui.wiring import build_ui
@@ -91,7 +92,8 @@ class User:
         [path] = (FIXTURES / folder).glob(f"??-{stem}.json")
         self.bench.files.open_copy(path)
         for check in [each for each in self.scene.checks if each.inputs][:1]:
-            self.panes.show_run(check)
+            self.panes.show_drawer("Timeline")
+            self.bench.playback.run(script_of_check(check))
         self.wait_for_the_run()
 
     def wait_for_the_run(self):

@@ -114,6 +114,7 @@ def test_the_window_works_during_an_audit_which_can_be_cancelled(user, qtbot):
 def test_a_checks_expectations_are_edited_and_follow_the_scene(user):
     user.keys("Ctrl+K")
     table = user.panes.checks.content.table
+    user.push(user.control("Details of the check"))
     user.fill("Check distance", "0,5")
     assert rows(table, 0) == [("✗ FAIL",)]
     assert user.panes.checks.content.failures.text() == "Distance: expected 0.5000 m, got 0.0000 m"

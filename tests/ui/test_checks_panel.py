@@ -14,6 +14,7 @@ def show(user, check, *colliders):
     user.show(Scene([FLOOR, *colliders], Capsule((0, 0)), checks=[check]))
     user.panes.show_drawer("Checks")
     QApplication.processEvents()
+    user.push(user.control("Details of the check"))
     return user.panes.checks.content
 
 

@@ -2,16 +2,17 @@ from dataclasses import replace
 
 import pytest
 from PySide6.QtCore import QEvent, QPointF, Qt
-from PySide6.QtGui import QMouseEvent
+from PySide6.QtGui import QColor, QMouseEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from probe_studio import Capsule, Scene, Vec2
-from probe_studio.scene.model import Check
+from probe_studio.runs.scripts import Script
 from probe_studio.scene.player import Held
 from probe_studio.ui.panels.code.lines import WASH
 from probe_studio.ui.theme import DARK, LIGHT
 from tests.support.building import line, slope
+from tests.support.seeing import contrast
 
 WALL_ON_A_SLOPE = Scene([slope(30), line("wall", (0.45, 0), (0.7125, 3))], Capsule((0, 0.3)))
 
@@ -109,7 +110,7 @@ def test_a_users_file_is_shown_as_it_was_last_loaded(user, tmp_path):
 def test_in_play_it_shows_the_frames_probe_or_says_that_there_is_none(user, controller, has_probe):
     user.show(replace(user.scene, controller=controller))
     panel = opened(user)
-    user.panes.show_run(Check(Vec2(0, 0), inputs=(Held(move=1, frames=20),)))
+    user.bench.playback.run(Script(Vec2(0, 0), (Held(move=1, frames=20),)))
     user.wait_for_the_run()
     assert bool(panel.list.lines) == has_probe != panel.remark.text().startswith("No probe ran")
     if has_probe:
@@ -136,20 +137,14 @@ def test_a_wide_window_opens_it_until_the_user_shuts_it(user, new_user):
     assert not second.panes.code_pane.is_open
 
 
-def luminance(rgb):
-    linear = (each / 12.92 if each <= 0.04045 else ((each + 0.055) / 1.055) ** 2.4 for each in rgb)
-    return sum(weight * each for weight, each in zip((0.2126, 0.7152, 0.0722), linear, strict=True))
-
-
 @pytest.mark.parametrize("theme", [DARK, LIGHT])
 def test_the_text_stands_out_from_every_wash(theme):
-    def contrast(ink, wash, opacity):
-        ink, wash, panel = (theme.colour(each).getRgbF()[:3] for each in (ink, wash, "panel"))
-        paper = [top * opacity + below * (1 - opacity) for top, below in zip(wash, panel, strict=True)]
-        darker, lighter = sorted((luminance(ink), luminance(paper)))
-        return (lighter + 0.05) / (darker + 0.05)
+    def on_wash(ink, wash):
+        wash, panel = (theme.colour(each).getRgbF()[:3] for each in (wash, "panel"))
+        paper = (top * WASH + below * (1 - WASH) for top, below in zip(wash, panel, strict=True))
+        return contrast(theme.colour(ink), QColor.fromRgbF(*paper))
 
     inks = "text", "code_keyword", "code_literal", "code_comment", "code_value", "code_yes"
     washes = "cast", "near", "far", "filter", "under", "simulated", "steady", "fault", "text"
-    assert min(contrast(ink, wash, WASH) for ink in inks for wash in washes) >= 4.5
-    assert contrast("code_idle", "panel", 0) >= 4.5
+    assert min(on_wash(ink, wash) for ink in inks for wash in washes) >= 4.5
+    assert contrast(theme.colour("code_idle"), theme.colour("panel")) >= 4.5

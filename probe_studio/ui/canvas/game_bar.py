@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from probe_studio.engines.godot.game import Game
 
 _LONGEST = 420  # Characters. The tooltip has the rest.
-_MODEL = "This is our model of your player, not your game. “Run my game” runs the code in {}, on a copy."
+_MODEL = "This is our model of your player, not your game. “Run my game” runs its code, on a copy."
 _EDITED = "The level or the body was edited here, and your game does not have that. Undo it, or run it again."
 
 
@@ -56,7 +56,7 @@ class GameBar(QWidget):
         elif controller:
             text = _EDITED if is_edited else self._found(controller.runner.playable.game)
         else:
-            text = _MODEL.format("/".join(level.parts[-2:]))
+            text = _MODEL
         text = one_line(text)
         self.text.setText(shortened(text, _LONGEST))
         self.text.setToolTip(tooltip("\n".join([text, str(level), *session.report])))
@@ -66,7 +66,7 @@ class GameBar(QWidget):
         self._progress.setVisible(game.is_reading)
         self.run.setText("Try again" if problem else "Run my game")
         self.run.setVisible(not game.is_reading and (bool(problem) or is_edited or not controller))
-        self.correct.setVisible(not game.is_reading)
+        self.correct.setVisible(not game.is_reading and bool(problem or controller))
         self.stop.setText("Cancel" if game.is_reading else "Use the model")
         self.stop.setVisible(session.is_on)
 

@@ -50,7 +50,8 @@ class Playback(QObject):
         self.cursor: int | None = None  # With none, the scene's own capsule is shown.
         self.loop: tuple[int, int] | None = None
         self.speed = 1.0
-        self.watched: int | None = None  # The frame around which a finding's run loops slowly.
+        self.is_slow = False  # A finding is being watched.
+        self._after_run: Callable[[], None] | None = None
         self.held_move, self.keyed_move, self.jump_pressed = 0, 0, False
         self.jump_held = False
         self._rerunning: Generator[None] | None = None
@@ -159,10 +160,23 @@ class Playback(QObject):
             self.keeps_up = False
             self._go("replaying")
 
-    def watch(self, script: Script, frame: int) -> None:
-        """Plays a finding's script, and then loops the part around that frame in slow motion."""
+    def watch(self, script: Script, previous: Setup | None = None) -> None:
+        """Plays a script, and then shows it from its start."""
+        self.run(script, previous)
+        self.cursor, self.loop, self._after_run = 0, None, self.replay
+
+    def watch_slowly(self, script: Script, frame: int) -> None:
+        """Plays a finding's script, and then loops the part around that frame."""
+
+        def loop() -> None:
+            first = self.cursor or 0
+            last = max((each.last for each in self.timeline_run.during(first)), default=first)
+            self.loop = excerpt(self.frames, first, last, self.setup().dt)
+            self.cursor, self.is_slow = self.loop[0], True
+            self.replay()
+
         self.run(played_on(script, self.setup().dt))
-        self.cursor = self.watched = frame
+        self.cursor, self.is_slow, self._after_run = frame, True, loop
 
     def pause(self) -> None:
         if self.mode in ("playing", "replaying"):
@@ -330,7 +344,8 @@ class Playback(QObject):
                 each.close()
         self.mode, self.keyed_move, self.jump_pressed, self.jump_held = "paused", 0, False, False
         self._paused = latest if is_kept else None
-        self._recording = self._before_rerun = self._rerunning = self.watched = None
+        self._recording = self._before_rerun = self._rerunning = self._after_run = None
+        self.is_slow = False
 
     def _end(self) -> None:
         self._stop(may_resume=True)
@@ -358,7 +373,7 @@ class Playback(QObject):
 
     def _tick(self) -> None:
         now, before = time.perf_counter(), self._ticked
-        speed = self.speed if self.watched is None else min(self.speed, _SLOW_MOTION)
+        speed = min(self.speed, _SLOW_MOTION) if self.is_slow else self.speed
         passed = min(now - before, _LONGEST_LAG) * speed / self.setup().dt
         due, self._owed = divmod(self._owed + passed, 1)
         self._ticked = now
@@ -416,16 +431,12 @@ class Playback(QObject):
     def _end_recording(self, run: Run) -> None:
         if run.failed and self._before_rerun:  # A slip in the user's file must not cost the run.
             self.timeline_run, self._recording = self._before_rerun, None
-        watched = self.watched
+        after = self._after_run
         self._end()
-        if watched is not None and watched < len(self.frames) and not run.failed:
-            last = max((each.last for each in self.timeline_run.during(watched)), default=watched)
-            self.loop = excerpt(self.frames, watched, last, self.setup().dt)
-            self.cursor, self.watched = self.loop[0], watched
-            self.replay()
-            return
+        if after and len(self.frames) and not run.failed:
+            after()
         # At another frame, word of a fall would contradict the picture.
-        if run.failed or (run.ending and self.cursor == len(self.frames) - 1):
+        elif run.failed or (run.ending and self.cursor == len(self.frames) - 1):
             self._ending_shown = True
             self._studio.show_message(
                 run.ending, Offer("Play from the start", self.restart) if self.has_fallen_out else None

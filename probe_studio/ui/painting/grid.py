@@ -37,7 +37,7 @@ def paint_grid(sketch: Sketch, units: Units) -> None:
 def paint_coordinates(sketch: Sketch, units: Units) -> list[QRectF]:
     """Returns the room that the numbers take."""
     sketch.painter.setFont(picture_font(_SMALL))
-    sketch.painter.setPen(sketch.theme.colour("dim", 0.75))
+    sketch.painter.setPen(sketch.theme.colour("dim"))
     numbers = _coordinates(sketch.camera, units)
     for box, text in numbers:
         sketch.painter.drawStaticText(box.topLeft(), text)

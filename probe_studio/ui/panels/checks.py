@@ -38,7 +38,7 @@ from probe_studio.ui.jobs.checker import Checker, Status
 from probe_studio.ui.panels.check_form import CheckForm, failure_text
 from probe_studio.ui.state.studio import Studio
 
-_COLUMNS = {"Result": 11, "Probe": 11, "Check": 10}
+_COLUMNS = {"Result": 11, "Probe": 16, "Check": 10}
 _CELL_PADDING = QSize(16, 4)
 _LIST_SHARE, _FORM_SHARE = 6, 9
 # The text and the colour of each outcome.
@@ -82,7 +82,7 @@ def _cell_size(view: QTreeWidget, text: str, width: int) -> QSize:
 class CheckActions(NamedTuple):
     """What the rest of the window does for the checks."""
 
-    show_run: Callable[[Check], None]
+    watch: Callable[[Check], None]
     load_probe: Callable[[str], None]
     load_controller: Callable[[str], None]
     save_for_ci: Callable[[], None]
@@ -107,9 +107,13 @@ class ChecksPanel(Panel):
         self._overriding = QCheckBox(_OVERRIDE)
         self._overriding.setToolTip("Even those that name a probe of their own")
         self._overriding.toggled.connect(self.refresh)
-        self._watch = button("Watch", lambda: actions.show_run(studio.scene.checks[self._index]))
+        self._watch = button("Watch", lambda: actions.watch(studio.scene.checks[self._index]))
         self._load = button("", self._ask_for_file, "Choose the file, and run it")
         self._remove = button("Remove", self._remove_chosen)
+        self._details = button("Details", self.refresh, "See and change what the chosen check expects")
+        self._details.setAccessibleName("Details of the check")
+        self._details.setFlat(True)
+        self._details.setCheckable(True)
         self._save = button(
             "Save for CI",
             actions.save_for_ci,
@@ -128,7 +132,10 @@ class ChecksPanel(Panel):
         self._form = QScrollArea(widgetResizable=True)
         self._form.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._form.setWidget(holding(column(self._pose_form, self._run_form)))
-        controls, body = row(pin, self._remove, self._watch, self._load, margins=(10, 3)), row()
+        controls, body = (
+            row(pin, self._remove, self._watch, self._load, self._details, margins=(10, 3)),
+            row(),
+        )
         controls.addWidget(self.summary, 1)
         controls.addWidget(self._overriding)
         controls.addWidget(self._save)
@@ -166,8 +173,10 @@ class ChecksPanel(Panel):
             (self._run_form if is_run else self._pose_form).content.refresh()
         else:
             self._watch.hide()
-        for widget in (self._remove, self._save, self._form):
+        for widget in (self._remove, self._save, self._details):
             widget.setVisible(bool(scene.checks))
+        self._details.setText("Hide details" if self._details.isChecked() else "Details")
+        self._form.setVisible(bool(scene.checks) and self._details.isChecked())
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.checker.pause()
