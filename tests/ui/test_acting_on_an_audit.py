@@ -28,7 +28,7 @@ def test_findings_are_grouped_accepted_and_hidden_when_out_of_reach(user, qtbot)
     panel.refresh()
     user.control("Ignore the finding").click()
     panel.refresh()
-    assert (listed(table), user.bench.auditor.stale) == (["Sinks", "Sinks (accepted)"], False)
+    assert (listed(table), user.bench.auditor.stale) == (["Sinks", "Sinks (ignored)"], False)
     assert user.control("Ignore the finding").text() == "Stop ignoring"
     user.choose("Undo")
     panel.refresh()
@@ -70,11 +70,11 @@ def test_the_list_follows_its_filters_and_acceptances(user, qtbot):
     auditor, table = user.bench.auditor, user.panes.findings.content.table
     click_row(table, 0)
     user.control("Ignore the finding").click()
-    assert listed(table) == ["Sinks (accepted)"]
+    assert listed(table) == ["Sinks (ignored)"]
     assert sum(each.accepted for each in auditor.outcome.audit.findings) == 2
 
     user.control("Show findings that are out of reach").click()
-    qtbot.waitUntil(lambda: listed(table) == ["Sinks (out of reach)", "Sinks (accepted)"])
+    qtbot.waitUntil(lambda: listed(table) == ["Sinks (out of reach)", "Sinks (ignored)"])
     assert table.chosen().worst.accepted
     user.choose("Undo")
     qtbot.waitUntil(

@@ -61,7 +61,7 @@ def test_a_godot_body_has_no_probe_to_choose(user):
     assert not user.window.findChild(ToolBar).picker.isVisible()
     assert (counts_of(user.window).tabs, "Compare" in menu_entries(user)) == (3, False)
     user.studio.choose_controller("swept")
-    assert user.window.findChild(ToolBar).picker.isVisible()
+    user.qtbot.waitUntil(user.window.findChild(ToolBar).picker.isVisible)
 
 
 def test_a_probe_that_the_toolbar_leaves_out_is_in_the_probe_tab(user):

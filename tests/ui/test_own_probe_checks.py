@@ -74,6 +74,7 @@ def test_a_pass_goes_with_the_first_move_of_a_drag_and_the_checks_follow(user):
     user.release((1, -0.4))
     user.choose("Undo")
     assert set(settled(user)) == {"pass"}
+    user.push(user.control("Details of the check"))
     user.fill("Check name", "renamed")
     assert set(marks(user)[1:]) == {"pass"}
 

@@ -134,6 +134,7 @@ def test_the_probe_a_pinned_pose_and_play_follow_the_slider(ferry):
     assert ferry.inspection.run.ground.grounded
     assert ferry.document.revision == revision
     ferry.choose("Pin this pose as a check")
+    ferry.push(ferry.control("Details of the check"))
     assert ferry.control("Check time").text() == "2"
     slide(ferry, 0.5)
     ferry.point_at_row(ferry.panes.checks.content.table.topLevelItem(0), click=True)
