@@ -30,7 +30,9 @@ NOT_SETTINGS = {
     "body": ("the body", "The body has this shape and size"),
     "controller": ("the way it moves", "The game's character moves like this one"),
 }
-HAZARD = "hazard"  # A finding on what is named like spikes depends on this, which no import settles.
+# No import settles these. A finding depends on them if it is at what is named like spikes, or what may move.
+HAZARD, SAVED_POSE = "hazard", "saved_pose"
+_OF_THE_LEVEL = {HAZARD: "the player being meant to be there", SAVED_POSE: "that body staying where it is"}
 _SCRIPT = "acceleration", "speed", "jump_speed", "gravity", "fall_multiplier"
 # An import by an older release did not say what it was sure of, so all that a script can change is in doubt.
 _WITHOUT_A_RECORD = {
@@ -172,9 +174,7 @@ def _read_check(saved: object) -> GroundCheck:
 
 
 def in_words(name: str) -> str:
-    if name == HAZARD:
-        return "the player being meant to stand there"
-    return NOT_SETTINGS[name][0] if name in NOT_SETTINGS else name
+    return NOT_SETTINGS[name][0] if name in NOT_SETTINGS else _OF_THE_LEVEL.get(name, name)
 
 
 def _record(scene: Scene) -> dict[str, Any]:

@@ -10,8 +10,9 @@ from itertools import islice
 
 import numpy as np
 
-from probe_studio.audit.assumptions import assumed_in
+from probe_studio.audit.assumptions import HAZARD, SAVED_POSE, assumed_in
 from probe_studio.audit.findings import Finding, fault_of
+from probe_studio.audit.hazards import is_harmful
 from probe_studio.audit.progress import Progress, part_of
 from probe_studio.audit.result import Audit, Coverage
 from probe_studio.audit.standing import audit, checked_step
@@ -31,7 +32,8 @@ from probe_studio.runs.events import events_in
 from probe_studio.runs.run import Run
 from probe_studio.runs.runner import run_scripts
 from probe_studio.runs.scripts import Script
-from probe_studio.scene.model import Floats, Scene
+from probe_studio.scene.model import Collider, Floats, Scene
+from probe_studio.scene.pending import is_imported
 from probe_studio.scene.player import packed, unpacked
 from probe_studio.scene.vector import Vec2
 
@@ -63,6 +65,13 @@ def with_certainty(found: Audit, setup: Setup, progress: Progress = lambda _: No
         for index in indices:
             findings[index] = findings[index]._replace(depends_on=findings[index].depends_on or name)
 
+    if found.walked and is_imported(found.scene):
+        by_name = {each.name: each for each in found.scene.colliders}
+        for index, finding in enumerate(findings):
+            named = by_name.get(finding.collider), *(finding.cause.values.values() if finding.cause else ())
+            met = [each for each in named if isinstance(each, Collider)]
+            mark([index] * any(map(is_harmful, met)), HAZARD)
+            mark([index] * any(each.may_move and not each.motion for each in met), SAVED_POSE)
     variants = [(name, each) for name in assumed for each in _usual_setups(setup, name)]
     if "ground_check" in assumed:
         of_the_check = [not found.walked or each.kind in _OF_THE_CHECK for each in findings]

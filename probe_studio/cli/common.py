@@ -1,5 +1,6 @@
 """What the commands share."""
 
+import shlex
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterator, Sequence
@@ -170,7 +171,9 @@ def _imported(path: Path) -> Scene:
         warn(f"{path}: {counted(len(names), 'part')} that may be ground could not be read ({why})")
     if not level.character:
         or_run = ", or add --godot to run the game" * is_of_godot(scene)
-        warn(f"{path}: no character was found, so the body is not the game's; see import --player{or_run}")
+        file = "".join(f" {shlex.quote(str(each))}" for each in level.players[:1])
+        advice = f"see import --player{file}{or_run}"
+        warn(f"{path}: no character was found, so the body is not the game's; {advice}")
     return scene
 
 

@@ -25,6 +25,7 @@ from probe_studio.probes.game_probe import GAME_PROBE
 from probe_studio.runs.events import events_in
 from probe_studio.runs.runner import run_scripts
 from probe_studio.scene.ground_check import GroundCheck, Source
+from probe_studio.scene.motion import MovableBody
 from probe_studio.scene.pending import pending_fixes, with_check_corrected, with_fix, without_pending
 from tests.support.building import solid
 from tests.support.ground_checks import (
@@ -267,3 +268,57 @@ def test_a_standing_audit_of_the_check_is_stale_once_the_friction_that_holds_rou
     found = stood(scene)
     assert causes(found) != causes(stood(grippy))
     assert (found.is_of(setup_of(scene)), found.is_of(setup_of(grippy))) == (True, False)
+
+
+def test_a_mask_with_only_the_players_layer_is_set_to_the_grounds():
+    pit = block("KillZone", 6, -4, 12, -3, "Default")
+    found = stood(scene_with(replace(SOUND, layers=("Default",)), pit))
+    assert causes(found) == [("check-self", "Floor")]
+    assert advice_for(found).fixes[0].change.text == "Set groundLayer to Ground, on Hero"
+
+
+def test_no_fix_puts_spikes_or_a_roof_in_the_mask_whatever_else_is_in_doubt():
+    others = block("Room/Spikes", 1, 0, 3, 0.5, "Default"), block("Room/Roof", -6, 3, 0, 4, "Default")
+    found = stood(imported(replace(SOUND, assumed=("shape",)), colliders=(FLOOR, *others)))
+    assert [each.depends_on for each in found.findings] == ["hazard"] * 2
+    assert not advice_for(found).fixes
+
+
+def test_colliders_outside_the_mask_are_in_reach_by_way_of_each_other_but_not_from_above():
+    steps = [block(f"Step {n}", 3 * n - 6, 3 * n, 3 * n - 4, 3 * n + 0.5, "Default") for n in (1, 2, 3)]
+    clouds = [block(f"Cloud {n}", 3 * n, 40, 3 * n + 2, 41, "Default") for n in (1, 2)]
+    assert causes(stood(scene_with(SOUND, *steps, *clouds))) == [("check-layer", each.name) for each in steps]
+
+
+@pytest.mark.parametrize(("check", "doubt"), [(WIDE, ""), (RAY, "body")])
+def test_a_fault_is_certain_for_an_assumed_body_if_round_feet_have_it_too(check, doubt):
+    scene = imported(check, colliders=(FLOOR, WALL))
+    record = scene.source["character"] | {"assumed": ["body"]}
+    found = stood(replace(scene, source=scene.source | {"character": record}))
+    assert {each.depends_on for each in found.findings} == {doubt}  # With no friction they slip off a ledge.
+
+
+@pytest.mark.parametrize(
+    ("name", "moves", "doubt"),
+    [("Lava World/Pillar", False, ""), ("Spike Post", False, "hazard"), ("Pillar", True, "saved_pose")],
+)
+def test_a_hang_on_a_hazard_or_on_a_body_that_may_move_is_uncertain(name, moves, doubt):
+    post = block(name, 5, 0, 6, 6, may_move=MovableBody(name, ps.Vec2(5, 0), 0.0) if moves else None)
+    scene = imported(SOUND, colliders=(FLOOR, post))
+    found = walk(setup_of(replace(scene, controller_settings={"rigidbody": {"friction": 0.4}})))
+    assert {(each.kind, each.depends_on) for each in found.findings} == {("stuck", doubt)}
+
+
+@pytest.mark.parametrize(("run", "slides"), [(0.15, False), (3.0, True)])
+def test_round_feet_that_slip_off_a_bevelled_ledge_do_not_slide_as_on_a_slope(run, slides):
+    points = (-4, 1), (run, 1), (run, 4 - run * 0.4), (0, 4), (-4, 4)
+    check = replace(WIDE, radius=0.35, y=0.25)
+    found = walk(setup_of(scene_with(check, solid("Ledge", *points, layer="Ground"), body=ROUND)))
+    assert ("slides" in {each.kind for each in found.findings}) == slides
+
+
+def test_a_hop_at_a_seam_that_barely_breaks_the_contact_is_no_lost_ground():
+    tiles = [block(f"Tile {n}", 6 + n, -1, 7 + n, 0) for n in range(20)]
+    settings = {"rigidbody": {"friction": 0.0, "speed": 3.0}}
+    scene = scene_with(GroundCheck("body", max_angle=60), *tiles, body=ROUND, controller_settings=settings)
+    assert "lost-ground" not in {each.kind for each in walk(setup_of(scene)).findings}

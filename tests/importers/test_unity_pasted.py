@@ -57,6 +57,10 @@ def test_it_asks_for_each_name_and_then_knows_which_gives_what():
             {"distance": 0.2},
         ),
         (
+            "Physics2D.Raycast(transform.position, Vector2.down, ContactFilter2D.noFilter, 0.6f).Length > 0",
+            {"shape": "ray", "distance": 0.6, "layers": None},
+        ),
+        (
             'body.IsTouchingLayers(1 << LayerMask.NameToLayer("Ground"))',
             {"shape": "body", "layers": ("Ground",)},
         ),
@@ -90,3 +94,8 @@ def test_what_it_asks_for(text, needs):
 def test_other_text_is_refused(text):
     with pytest.raises(UserError):
         pasted(text)
+
+
+def test_a_position_is_not_taken_for_the_direction_of_a_colliders_cast():
+    with pytest.raises(UserError, match="place of its own"):
+        pasted("c.Cast(new Vector2(0, -1), 0f, Vector2.down, hits, 0.1f) > 0")

@@ -4,7 +4,19 @@ import pytest
 from pytest import approx
 
 from tests.support.levels import Imported
-from tests.support.unity_text import HEADER, asset, box, instance, part, prefab, record, ref, scene, thing
+from tests.support.unity_text import (
+    HEADER,
+    asset,
+    box,
+    instance,
+    part,
+    prefab,
+    record,
+    ref,
+    scene,
+    settings,
+    thing,
+)
 
 BODY = part("Rigidbody2D", m_BodyType=0, m_GravityScale=3, m_Constraints=4, m_Mass=2)
 FIELDS = {"pace": 6, "leap": 11, "reach": 0.25, "mask": {"m_Bits": 8}, "feet": ref(201), "toes": [ref(201)]}
@@ -357,3 +369,65 @@ def test_the_input_system_s_callbacks_steer_and_jump(tmp_path):
         void OnHop(InputValue value) {{ if (!{CIRCLE}) return; {LEAP} }}"""
     found = character(tmp_path, player(mover(tmp_path, "body.velocityX = stick.x * pace;", members)))
     assert (found.settings["speed"].value, found.ground_check.radius, found.assumed) == (6, 0.25, set())
+
+
+def test_enemies_and_pickups_are_no_ground_but_what_is_named_after_them_is(tmp_path):
+    patrol = script(tmp_path, 8, "EnemyPatrol", "public class NAME : MonoBehaviour {}")
+    for suffix in ("cs", "cs.meta"):
+        (tmp_path / f"Assets/Prefabs/P8.{suffix}").rename(tmp_path / f"Assets/Prefabs/EnemyPatrol.{suffix}")
+    path = scene(
+        tmp_path,
+        thing(10, "Crab", box(), m_TagString="Enemy"),
+        thing(20, "Skeleton", BODY, patrol) + thing(30, "Legs", box(), under=21),
+        thing(40, "GoldCoin (2)", box()),
+        thing(50, "Enemy Walls", box(), m_TagString="Enemy"),
+        thing(60, "Boss") + thing(70, "Pillar", box(), under=61),
+        thing(80, "Flying Platform", box(), patrol),
+    )
+    assert set(Imported(path).by_name) == {"Enemy Walls", "Boss/Pillar", "Flying Platform"}
+    assert set(Imported(path, layers=["Enemies and pickups"]).by_name) == {
+        "Crab",
+        "Skeleton/Legs",
+        "GoldCoin (2)",
+    }
+
+
+def test_a_death_that_gives_the_jump_back_is_no_second_ground_check(tmp_path):
+    dies = """bool can; void OnCollisionEnter2D(Collision2D c) {
+        if (c.gameObject.CompareTag("KillZone")) can = true; }"""
+    update = f"{WALK} if ({CIRCLE}) can = true; if ({KEY} && can) {{ can = false; {LEAP} }}"
+    pit = thing(30, "Pit", box(), at=(0, -9, 0), m_TagString="KillZone")
+    check = character(tmp_path, pit, player(mover(tmp_path, update, dies))).ground_check
+    assert (check.shape, check.assumed) == ("circle", ())
+
+
+def test_a_local_that_only_holds_a_position_is_no_number_to_change(tmp_path):
+    found = gated(
+        tmp_path, "Physics2D.OverlapCircle(at, 0.6f, mask)", before="Vector2 at = transform.position;"
+    )
+    assert {each.setting for each in found.ground_check.sources} == {"radius", "layers"}
+
+
+@pytest.mark.parametrize(("hits", "mask", "is_named"), [(1, 8, True), (0, 8, False), (1, 1, False)])
+def test_triggers_in_the_mask_are_named_if_queries_hit_triggers(tmp_path, hits, mask, is_named):
+    settings(tmp_path, "Physics2DSettings", m_QueriesHitTriggers=hits)
+    ladder = thing(30, "Ladder", box(m_IsTrigger=1), at=(-5, 2, 0), m_Layer=3)
+    update = f"{WALK} if ({KEY} && {CIRCLE}) {LEAP}"
+    found = character(tmp_path, ladder, player(mover(tmp_path, update, mask={"m_Bits": mask})))
+    assert any("Ladder" in each for each in found.warnings) == is_named
+    assert not found.ground_check.assumed
+
+
+def test_a_mask_that_has_only_triggers_is_in_doubt_since_they_are_its_ground(tmp_path):
+    strip = thing(30, "Strip", box(20, 0.1, m_IsTrigger=1), at=(0, 0.5, 0), m_Layer=6)
+    update = f"{WALK} if ({KEY} && {CIRCLE}) {LEAP}"
+    found = character(tmp_path, strip, player(mover(tmp_path, update, mask={"m_Bits": 64})))
+    assert found.ground_check.assumed == ("layers",)
+
+
+def test_a_body_whose_sides_have_no_friction_hangs_on_no_wall(tmp_path):
+    sides = box(1, 1, m_Offset=(0, 0.2), m_Material=asset(tmp_path, 9, friction=0))
+    feet = part("CircleCollider2D", m_Radius=0.45, m_Offset=(0, -0.3))
+    found = character(tmp_path, thing(90, "Player", sides, feet, BODY, mover(tmp_path, WALK), at=(3, 4, 0)))
+    assert (found.settings["friction"].value, found.settings["stops_at_walls"].value) == (0.4, True)
+    assert "wall_handling" in found.assumed

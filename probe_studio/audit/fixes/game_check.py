@@ -15,6 +15,7 @@ from probe_studio.audit.fixes.changes import Change, Fix
 from probe_studio.audit.fixes.evaluation import UNSEEN
 from probe_studio.audit.fixes.game import Edit
 from probe_studio.audit.fixes.measures import FLOATING, WRONG_VERDICTS, Reading
+from probe_studio.audit.hazards import may_be_no_floor
 from probe_studio.audit.progress import Progress
 from probe_studio.audit.result import Audit
 from probe_studio.audit.standing.check_poses import CheckFault
@@ -25,7 +26,7 @@ from probe_studio.controllers.step import Setup
 from probe_studio.physics.world import World
 from probe_studio.probes.game_probe import check_text, place_text, settings_in_use
 from probe_studio.runs.logs.reading import anchors_of
-from probe_studio.scene.ground_check import ANY_NORMAL, LENGTHS, GroundCheck, Source, reach_of
+from probe_studio.scene.ground_check import ANY_NORMAL, LENGTHS, GroundCheck, Source, layers_text, reach_of
 from probe_studio.scene.model import Scene
 from probe_studio.scene.vector import ORIGIN, Vec2
 
@@ -62,6 +63,7 @@ class _Search:
     def __init__(self, found: Audit, setup: Setup, judge: CheckJudge) -> None:
         self._found, self._setup, self._judge, self._scene = found, setup, judge, found.scene
         self._before = judge.faults(found.scene)
+        self._on_no_floor = np.array(list(map(may_be_no_floor, found.scene.colliders)))[judge.poses.owners]
         self._every = judge.places(self._before)
         by_spot = {(each.finding.kind, each.finding.worst): each for each in self._every}
         spots = {n: (each.kind, each.worst) for n, each in enumerate(found.findings) if each.is_of_the_check}
@@ -105,6 +107,7 @@ class _Search:
         # On a collider that was outside the mask, the check missed the ground before too.
         was_missed = ~self._judge.counted(self._scene)[self._judge.poses.owners] & (after <= CheckFault.LEDGE)
         new = np.where((self._before == CheckFault.NONE) & ~was_missed, after, CheckFault.NONE)
+        new[(new == CheckFault.MASK) & self._on_no_floor] = CheckFault.NONE
         if not cleared or self._judge.places(new):
             return None
         findings, worst = self._found.findings, max(len(self.places[each].rows) for each in cleared)
@@ -183,6 +186,11 @@ def _with_literal(text: str, was: float, value: float) -> str:
 def _other_changes(scene: Scene, cures: Callable[[Change], bool]) -> Iterator[Change]:
     check = scene.ground_check
     at = f", at {place_text(check.file, check.line)}" * bool(check.file)
+    floors = {each.layer for each in scene.colliders if not may_be_no_floor(each)}
+    if check.own_layer in (check.layers or [check.own_layer]) and floors.isdisjoint(("", check.own_layer)):
+        layers = tuple(sorted(floors & {*(check.layers or ())} or floors))
+        change = _mask_change(check, layers, "Set {mask} to {layers}", layers_text(layers))
+        yield from [change] * cures(change)
     if check.max_angle == ANY_NORMAL and "max_angle" in settings_in_use(check):
         noun = "hit" if check.distance else "contact"
         title = f"Count a {noun} only if its normal points up{at}"
@@ -260,11 +268,16 @@ def _mask_changes(scene: Scene, owners: Sequence[int]) -> Iterator[Change]:
     if check.tag:
         untagged = [each for each in owners if colliders[each].tag != check.tag]
         yield from moved("tag", check.tag, untagged, "Give {} the tag {}")
+    # Default has all that was never given a layer: the triggers, the pickups and often the player.
+    for layer in sorted({colliders[each].layer for each in outside} - {"Default", check.own_layer}):
+        yield _mask_change(
+            check, tuple(sorted({*(mask or ()), layer})), "Add layer {layers} to {mask}", layer
+        )
+
+
+def _mask_change(check: GroundCheck, layers: tuple[str, ...], words: str, named: str) -> Change:
     source = check.source_of("layers") or Source("layers", file=check.file, line=check.line)
     place = place_text(source.file, source.line)
     where = f", on {source.owner}" if source.owner else f", at {place}" * bool(place)
-    # Default has all that was never given a layer: the triggers, the pickups and often the player.
-    for layer in sorted({colliders[each].layer for each in outside} - {"Default", check.own_layer}):
-        title = f"Add layer {layer} to {source.name or 'the mask'}{where}"
-        layers = tuple(sorted({*(mask or ()), layer}))
-        yield Change("probe", title, setting=source.name or "layers", check=(("layers", layers),))
+    title = words.format(mask=source.name or "the mask", layers=named) + where
+    return Change("probe", title, setting=source.name or "layers", check=(("layers", layers),))

@@ -54,7 +54,11 @@ def advice_for(
     wanted = [index for index in wanted if index < len(others.findings)]
     fixes, no_fixes = _Search(others, wanted, progress).advice() if wanted else Advice()
     fixes = tuple(each._replace(among=len(found.findings)) for each in fixes)
-    return Advice(first.fixes + fixes, first.no_fixes + no_fixes)
+
+    def is_for_doubts(fix: Fix) -> bool:
+        return not any(found.findings[index].fails_audit for index in fix.cleared)
+
+    return Advice(tuple(sorted(first.fixes + fixes, key=is_for_doubts)), first.no_fixes + no_fixes)
 
 
 def rank(fix: Fix) -> tuple[bool, bool, int, int]:

@@ -10,6 +10,7 @@ import numpy as np
 
 from probe_studio.audit.assumptions import HAZARD, assumed_in
 from probe_studio.audit.findings import Finding
+from probe_studio.audit.hazards import is_harmful, may_be_no_floor
 from probe_studio.audit.standing.check_poses import STEEPEST, CheckFault
 from probe_studio.audit.standing.game_check import CheckJudge, Place, finds_itself
 from probe_studio.controllers.catalogue import CONTROLLERS
@@ -29,7 +30,7 @@ from probe_studio.scene.model import Collider, Scene
 
 _JUMPS_ACROSS = 10.0  # Widths of the body. No jump goes further.
 _MOST_LISTED = 5  # One cause shows at every ledge or wall of a level, so the others are only marked.
-_HARMFUL = re.compile("spike|lava|hazard|trap|kill|dea(th|d)|enem|saw|damage|hurt|fire|acid|obstacle", re.I)
+_APART = 16  # Of so many neighbouring poses, one will do as a place to jump from.
 
 
 def findings_of(judge: CheckJudge) -> list[Finding]:
@@ -37,24 +38,27 @@ def findings_of(judge: CheckJudge) -> list[Finding]:
     assumed = assumed_in(scene, GAME_PROBE, None) + assumed_in(scene, GAME_PROBE, CONTROLLERS["rigidbody"])
     variants = list(_usual_checks(scene)) if "ground_check" in assumed else []
     is_guess = "ground_check" in assumed and (not variants or "shape" in scene.ground_check.assumed)
-    for place in judge.places(judge.faults(scene)):
-        is_masked, doubt = place.fault == CheckFault.MASK, "body" * ("body" in assumed)
-        collider = _collider_at(judge, place)
-        if is_guess or any((judge.faults(each, place.rows) == CheckFault.NONE).all() for each in variants):
+    every = judge.places(judge.faults(scene))
+    too_high = _too_high(judge, [each for each in every if each.fault == CheckFault.MASK])
+    for place in every:
+        is_unmeant, doubt = may_be_no_floor if place.fault == CheckFault.MASK else is_harmful, ""
+        if place.fault != CheckFault.AIR and is_unmeant(_collider_at(judge, place)):
+            doubt = HAZARD
+        elif is_guess or any((judge.faults(each, place.rows) == CheckFault.NONE).all() for each in variants):
             doubt = "ground_check"
         elif place.fault == CheckFault.LEDGE and not scene.capsule.is_box and "friction" in assumed:
             doubt = "friction"
-        elif is_masked and _HARMFUL.search(f"{collider.name} {collider.layer} {collider.tag}"):
-            doubt = HAZARD
-        alike[place.fault, doubt, is_masked and _is_too_high(judge, place)].append(place)
+        elif "body" in assumed and not _shows_with_other_feet(judge, place):
+            doubt = "body"
+        alike[place.fault, doubt, id(place) in too_high].append(place)
     findings = []
-    for (_, doubt, too_high), places in alike.items():
+    for (_, doubt, unreachable), places in alike.items():
         places.sort(key=lambda each: (each.finding.worst - scene.capsule.position).length)
         listed, others = _chosen(judge, places)
         more = [reason("check-more", count=len(others))] * bool(others)
         some = [_explained(judge, each, more) for each in listed]
         some[0] = some[0]._replace(marks=np.vstack([some[0].marks, *(each.finding.marks for each in others)]))
-        findings += [each._replace(depends_on=doubt, unreachable=too_high) for each in some]
+        findings += [each._replace(depends_on=doubt, unreachable=unreachable) for each in some]
     return findings
 
 
@@ -84,16 +88,30 @@ def _collider_at(judge: CheckJudge, place: Place) -> Collider:
     return judge.scene.colliders[int(judge.poses.owners[_worst_row(judge, place)])]
 
 
-def _is_too_high(judge: CheckJudge, place: Place) -> bool:
-    """The top of a boundary wall is in no mask. No other ground is within two jumps beneath it."""
+def _shows_with_other_feet(judge: CheckJudge, place: Place) -> bool:
+    if place.fault == CheckFault.MASK:
+        return True
+    width, (soles, faults), own = judge.scene.capsule.width, judge.with_other_feet, place.finding.positions
+    is_near = ((own.min(axis=0) - width <= soles) & (soles <= own.max(axis=0) + width)).all(axis=1)
+    return bool(((is_near | (place.fault == CheckFault.AIR)) & (faults == place.fault)).any())
+
+
+def _too_high(judge: CheckJudge, masked: list[Place]) -> set[int]:
+    """The ids of those that no steps of two jumps lead up to, as to the walls and roof of a level."""
     scene, poses, body = judge.scene, judge.poses, judge.scene.capsule
     settings = CONTROLLERS[scene.controller].settings_in(scene) if scene.controller in CONTROLLERS else {}
     rise = max(settings.get("jump_speed", 0.0) ** 2 / (settings.get("gravity") or math.inf), 4 * body.height)
-    others = judge.footholds[~np.isin(poses.owners[judge.footholds], poses.owners[place.rows])]
-    xs, ys = np.vstack([poses.soles[others], body.position]).T
-    (left, low), (right, _) = place.finding.positions.min(axis=0), place.finding.positions.max(axis=0)
     across = _JUMPS_ACROSS * body.width
-    return not ((ys >= low - rise) & (left - across <= xs) & (xs <= right + across)).any()
+    footholds = (poses.sorts <= CheckFault.LEDGE) & judge.counted(scene)[poses.owners]
+    reached = [poses.soles[footholds][::_APART], np.array([body.position])]
+    left_over = {id(each): each.finding.positions for each in masked}
+    while reached:
+        (xs, ys), reached = np.vstack(reached).T, []
+        for key, soles in list(left_over.items()):
+            (left, low), right = soles.min(axis=0), soles[:, 0].max()
+            if ((ys >= low - rise) & (left - across <= xs) & (xs <= right + across)).any():
+                reached.append(left_over.pop(key)[::_APART])
+    return set(left_over)
 
 
 def _explained(judge: CheckJudge, place: Place, more: Sequence[Reason]) -> Finding:

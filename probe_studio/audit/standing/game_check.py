@@ -6,6 +6,7 @@ can jump from a wall or from well up in the air. What turns on the engine's cont
 
 import math
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -56,8 +57,17 @@ class CheckJudge:
         self.step = min(max(step, body.width / _POSES_ACROSS), 2 * body.width / _POSES_ACROSS)
         self._worlds: dict[bytes, World] = {np.ones(len(scene.colliders), bool).tobytes(): world}
         self._last_mask: tuple[object, Flags] = None, np.zeros(0, bool)  # Most trials keep the mask.
-        self.poses = poses_in(scene, self.geometry, self.step, within, self.counted(scene), progress)
-        self.footholds = np.flatnonzero(self.poses.sorts <= CheckFault.LEDGE)[:: _POSES_ACROSS // 2]
+        self._within, floors = within, self.counted(scene) | finds_itself(scene)
+        self.poses = poses_in(scene, self.geometry, self.step, within, floors, progress)
+
+    @cached_property
+    def with_other_feet(self) -> tuple[Floats, Ints]:
+        """The firm poses and their faults, for round feet in place of square ones or the reverse."""
+        body = self.scene.capsule
+        other = body.reshaped("capsule" if body.is_box else "box", min(body.width, body.height), body.height)
+        scene = replace(self.scene, capsule=other)
+        judge = CheckJudge(scene, World(scene), self.step, self._within, lambda _: self._progress(1.0))
+        return judge.poses.soles[judge.poses.firm], judge.faults(scene)[judge.poses.firm]
 
     def faults(self, scene: Scene, rows: Ints | None = None) -> Ints:
         """The fault at each pose, or at those rows, with that scene's check and its colliders' layers."""

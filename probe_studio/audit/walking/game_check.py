@@ -19,6 +19,7 @@ from probe_studio.scene.ground_check import CONTACT_GAP
 from probe_studio.scene.player import Held
 
 _JUMP_FRAMES = 20
+_LOWEST_FLIGHT = 2 * CONTACT_GAP
 
 
 def goes_by_game_check(setup: Setup) -> bool:
@@ -34,7 +35,9 @@ def is_of_the_flag(setup: Setup, event: Event, frames: Frames) -> bool:
     if event.kind in ("lost-ground", "flicker"):
         last = event.first if event.kind == "lost-ground" else event.last
         gaps = frames["gap"][max(event.first - 1, 0) : max(last, 1)]
-        return bool((gaps <= CONTACT_GAP).all())
+        # Whether so low a hop breaks a contact at all turns on the engine's own gap.
+        is_hop = (frames["gap"][event.first : event.last + 1] <= _LOWEST_FLIGHT).all()
+        return bool((gaps <= CONTACT_GAP).all() or is_hop)
     if event.kind == "stuck":
         some = frames[event.first : event.last + 1]
         return bool(((np.maximum(some["gap"], some["depth"]) <= CONTACT_GAP) & ~some["on_wall"]).all())

@@ -684,4 +684,6 @@ def _named(value: Value, kind: Any, name: str, at: Place) -> Value:
         return vector(*(_named(value.part(axis), kind, f"{name}.{axis}", at) for axis in "xy"))
     if value.number is None or any(each.kind != "literal" for each in value.sources):
         return value
+    if kind == "local" and not value.sources:  # The engine gave it, so there is no number here to change.
+        return value
     return replace(given(value.data, Source(kind, name, at, None)), doubts=value.doubts)

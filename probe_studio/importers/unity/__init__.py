@@ -1,6 +1,7 @@
 """Unity scenes and prefabs that are saved as text."""
 
 from collections import defaultdict
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from probe_studio.common.words import first_few
 from probe_studio.importers.level import Level, Plane, Surface
 from probe_studio.importers.scripts.parsing import parse
 from probe_studio.importers.unity import flat, solids
+from probe_studio.importers.unity.actors import is_actor
 from probe_studio.importers.unity.character import character_of
 from probe_studio.importers.unity.ground import TILEMAP, TOO_LARGE, GroundCollider, Rules, ground_of
 from probe_studio.importers.unity.hierarchy import start_of
@@ -44,8 +46,8 @@ def read(path: Path, level: Level) -> None:
         own = player_in(nodes, project)
         player = player_of_file(level.options.player, project) if level.options.player else own
         level.players = [] if own else likely_players(project)
-        ground = list(ground_of(nodes, Rules(layer_names(project), why_no_collision(player, project)), level))
-        ground = with_movable_bodies(ground, nodes, project)
+        rules = Rules(layer_names(project), why_no_collision(player, project), partial(is_actor, project))
+        ground = with_movable_bodies(list(ground_of(nodes, rules, level)), nodes, project)
         in_2d = [each for each in ground if each.collider.kind not in solids.KINDS]
         _check_point_count(in_2d, level)
         marker = own.node if own else start_of(nodes)

@@ -55,7 +55,7 @@ def fit_shape(
     errors = {shape: shapely.symmetric_difference(area, solid) for shape, area in choices.items()}
     shape = min(errors, key=lambda each: (errors[each] & feet).area)
     is_exact = errors[shape].area <= level.flatness * choices[shape].length
-    if not is_exact or len(outlines) > 1 or player.colliders[0][1].kind == "PolygonCollider2D":
+    if not is_exact or any(collider.kind == "PolygonCollider2D" for _, collider in player.colliders):
         level.assume(
             f"The body of {name} is the nearest one shape, a {shape} of {width:g} by {height:g}, to {source}."
         )

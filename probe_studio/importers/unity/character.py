@@ -4,9 +4,11 @@ import re
 from collections import Counter
 from contextlib import suppress
 
+import numpy as np
 import shapely
 
 from probe_studio.common.errors import SceneError
+from probe_studio.common.words import first_few
 from probe_studio.importers.character import Character, Fact
 from probe_studio.importers.level import Level
 from probe_studio.importers.scripts.tree import Literal
@@ -107,6 +109,8 @@ def _character_of(
     }
     character.settings = {name: fact for name, fact in settings.items() if fact} | read.facts
     character.assumed |= read.assumed | (settings.keys() - character.settings.keys())
+    widest = max(range(len(outlines)), key=lambda index: np.ptp(shapely.bounds(outlines[index])[::2]))
+    _note_sides(character, material_of(*player.colliders[widest], player.project), material, level)
     for sentence in read.warnings:
         level.assume(sentence)
     if "acceleration" in read.assumed - read.facts.keys() and "speed" not in read.facts:
@@ -117,6 +121,21 @@ def _character_of(
         level.assume(f"The Rigidbody2D of {name} has a linear drag of {drag:g}. Here it has none.")
         character.assumed |= {"speed", "jump_speed"}
     return character
+
+
+def _note_sides(character: Character, sides: Material, feet: Material, level: Level) -> None:
+    """Many players have a slippery collider that keeps them off walls, above feet that grip."""
+    if sides.friction == feet.friction:
+        return
+    character.assumed.add("wall_handling")
+    level.assume(
+        f"The sides of {character.name} have a friction of {sides.friction:g}, and its feet of "
+        f"{feet.friction:g}. Here the whole body has that of the feet."
+    )
+    if not sides.friction:
+        character.settings["stops_at_walls"] = Fact(
+            True, f"its sides, which have no friction ({sides.source})"
+        )
 
 
 def _gate(character: Character, player: PlayerObject) -> Gate | None:
@@ -136,13 +155,19 @@ def _read_check(
     try:
         if gate is None:
             raise UnreadableError("the player has no script in the project")
-        check, sensors, doubts = ground_check_of(gate, [(each.composite or each).node for each in ground])
+        nodes = [(each.composite or each).node for each in ground]
+        check, sensors, doubts, triggers = ground_check_of(gate, nodes)
     except UnreadableError as error:
         level.assume(f"The ground check cannot be read: {error}.")
         return []
     character.ground_check = check
     if doubts:
         level.assume(f"The ground check at {check.file}:{check.line} is partly assumed: {'; '.join(doubts)}.")
+    if triggers:
+        level.assume(
+            "In Unity the ground check also takes these triggers for ground, and the player can jump from "
+            f"them: {first_few(triggers, 3)}. Here they are left out."
+        )
     return sensors
 
 

@@ -6,6 +6,7 @@ from functools import cache, partial
 from itertools import combinations
 from typing import NamedTuple
 
+from probe_studio.audit.hazards import sounds_harmful
 from probe_studio.importers.scripts.arithmetic import operate
 from probe_studio.importers.scripts.engine import Instance
 from probe_studio.importers.scripts.tree import Assign, Call, Expression, Method, Name, Operation, path_of
@@ -14,6 +15,7 @@ from probe_studio.importers.unity.game import Game, Part
 from probe_studio.importers.unity.gate import Gate, Lift, Step
 from probe_studio.importers.unity.hierarchy import Node
 from probe_studio.importers.unity.hits import Tests, tests_on
+from probe_studio.importers.unity.library import Filter
 from probe_studio.importers.unity.project import layer_name
 from probe_studio.importers.unity.provenance import Nudge, Settings, sources_of
 from probe_studio.importers.unity.queries import (
@@ -38,6 +40,7 @@ class Found(NamedTuple):
     check: GroundCheck
     sensors: list[Step]
     doubts: list[str]  # Each completes "…, since …".
+    triggers: list[str]  # The names of the level's triggers that it takes for ground too.
 
 
 class _Candidate(NamedTuple):
@@ -46,6 +49,7 @@ class _Candidate(NamedTuple):
     check: GroundCheck
     doubts: list[str]
     finds_ground: bool
+    triggers: list[str]
 
 
 def ground_check_of(gate: Gate, ground: Sequence[Node]) -> Found:
@@ -67,7 +71,7 @@ def ground_check_of(gate: Gate, ground: Sequence[Node]) -> Found:
             candidates += [each for each in found if each and is_under_feet(each.check, game.size)]
         except UnreadableError as error:
             failures[sensor] = f"at {sensor.node.at}, {error}"
-    # A collision that gives a jump back, as with an enemy's head, finds none of the level.
+    # A collision that gives a jump back, as with an enemy's head or a death, finds none of the level.
     chosen = [each for each in candidates if each.finds_ground]
     chosen = chosen or [each for each in candidates if isinstance(each.sensor.node, Call)]
     nearest = min((depths[each.sensor] for each in chosen), default=max(depths.values(), default=0))
@@ -112,9 +116,8 @@ def ground_check_of(gate: Gate, ground: Sequence[Node]) -> Found:
     except UnreadableError as error:
         raise UnreadableError(f"at {sensors[0].node.at}, {error}") from None
     check = replace(check, assumed=tuple(dict.fromkeys((*check.assumed, *["shape"] * bool(doubts)))))
-    return Found(
-        check, sensors, list(dict.fromkeys(doubts + [why for each in chosen for why in each.doubts]))
-    )
+    doubts += (why for each in chosen for why in each.doubts)
+    return Found(check, sensors, list(dict.fromkeys(doubts)), chosen[0].triggers)
 
 
 def _same(one: object, other: object) -> bool:
@@ -220,6 +223,9 @@ def _settings(game: Game, sensor: Step, nudge: Nudge | None) -> list[Settings]:
         collider = arguments[0] if is_static(call) and arguments else owner
         outline = recorder.outline(collider.data) if is_by_collider(call) else None
         settings = settings_of(call, arguments, outline)
+        # A filter leaves triggers out by default, and the project decides for a query that has none.
+        has_filter = any(isinstance(each.data, Filter) for each in arguments)
+        settings["triggers"] = Value(not (has_filter or outline))
         found.append(_of_outline(outline, settings, sensor) if outline else settings)
     return found
 
@@ -258,7 +264,7 @@ def _candidate(
 ) -> _Candidate | None:
     """None if it plainly looks sideways or up."""
     node, settings = sensor.node, dict(settings)
-    is_cast = "direction" in settings
+    is_cast, hits_triggers = "direction" in settings, settings.pop("triggers", Value(False)).data
     if is_cast and abs(settings["direction"].number or 0) >= 90:
         return None
     if tests.max_angle:
@@ -301,6 +307,11 @@ def _candidate(
             check = replace(check, layers=tuple(layer_name(each, game.layers) for each in layers))
         else:
             doubts["layers"] = "it picks its ground by more than one tag, or by a name or a component"
+    triggers = [
+        each.name for each in _triggers_in(check, game) if hits_triggers and _counts(each, tests, game)
+    ]
+    if triggers and not counted:
+        doubts["layers"] = "its mask has only triggers"
     if "own_layer" not in settings and not (tests.leaves_self_out or tests.needed):
         own = [layer_name(each.layer, game.layers) for each, _ in game.player.colliders]
         check = replace(
@@ -314,7 +325,19 @@ def _candidate(
         text=game.classes.line(*node.at),
         assumed=tuple(name for name in SETTINGS if name in doubts),
     )
-    return _Candidate(sensor, place, check, list(doubts.values()), bool(counted) or not ground)
+    finds_ground = not ground or not all(sounds_harmful(each.name, _tag(each)) for each in counted)
+    return _Candidate(sensor, place, check, list(doubts.values()), finds_ground, triggers)
+
+
+def _triggers_in(check: GroundCheck, game: Game) -> Iterator[Node]:
+    if not game.project.settings("Physics2DSettings").flag("m_QueriesHitTriggers", True):
+        return
+    for node in (each for each in game.player.nodes if each.active and not each.player):
+        colliders = (each.record for each in node.components if each.record.kind.endswith("Collider2D"))
+        if any(each.flag("m_IsTrigger") and each.flag("m_Enabled", True) for each in colliders) and (
+            check.layers is None or layer_name(node.layer, game.layers) in check.layers
+        ):
+            yield node
 
 
 def _why(value: Value) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 
 from probe_studio.importers.level import LayerOption, Level, Surface
 from probe_studio.importers.unity import flat, solids
+from probe_studio.importers.unity.actors import names_an_actor
 from probe_studio.importers.unity.contacts import attached_rigidbody
 from probe_studio.importers.unity.documents import Record
 from probe_studio.importers.unity.hierarchy import Node, word_set
@@ -17,8 +18,10 @@ from probe_studio.importers.unity.project import layer_name
 TILEMAP = "TilemapCollider2D"
 TOO_LARGE = "it is too far away or too large"
 
-_PLAYER, _CAMERA_BOUNDS = "Player", "Camera bounds"  # Offered like layers, whatever layer they are on.
+# These are offered like layers, whatever layer they are on.
+_PLAYER, _CAMERA_BOUNDS, _ACTORS = "Player", "Camera bounds", "Enemies and pickups"
 _NOT_TAKEN = {
+    _ACTORS: "an enemy or a pickup",
     _PLAYER: "the player's own collider",
     _CAMERA_BOUNDS: "it bounds the camera",
     "UI": "on the UI layer",
@@ -44,6 +47,7 @@ class GroundCollider(NamedTuple):
 class Rules(NamedTuple):
     layers: dict[int, str]
     why_no_collision: Callable[[Node, Record], str]  # Why the player passes through a collider, or "".
+    is_actor: Callable[[Node, Record, str], bool]  # It is given the name of the layer too.
 
 
 def ground_of(nodes: list[Node], rules: Rules, level: Level) -> Iterator[GroundCollider]:
@@ -130,6 +134,8 @@ def _not_ground(node: Node, part: SceneObject, rules: Rules, level: Level) -> st
     else:
         names = [layer_name(node.layer, rules.layers), f"Layer {node.layer}", str(node.layer)]
     remark = _NOT_TAKEN.get(names[0]) or rules.why_no_collision(node, part.record)
+    if not remark and rules.is_actor(node, part.record, names[0]):
+        names, remark = names if names_an_actor(names[0]) else [_ACTORS], _NOT_TAKEN[_ACTORS]
     if not level.takes(*names, by_default=not remark, remark=remark):
         return remark or f"on {names[0]}, which is not chosen"
     if not level.offers[names[0]].taken:  # The player meets this collider, though not the layer's first.

@@ -18,7 +18,7 @@ _LONGEST_NAME = 200
 _FURTHEST = MAX_COORDINATE**2  # Far past anything usable, and short of what would overflow.
 _PLAYER_WORDS = {"player", "hero", "character"}
 _FILLER_WORDS = {"basic", "main", "the", "controller", "prefab", "variant", "clone", "root"}
-_SCENERY_WORDS = {"platform", "floor", "ground", "wall", "lift", "elevator", "blocker", "box", "crate"}
+SCENERY_WORDS = {"platform", "floor", "ground", "wall", "lift", "elevator", "blocker", "box", "crate"}
 _SPAWN_WORDS = {"spawn", "respawn", "spawnpoint", "start"}
 
 
@@ -164,7 +164,7 @@ def _player_evidence(record: Record, components: tuple[SceneObject, ...]) -> int
     if not words & _PLAYER_WORDS:
         return 0
     has_body = any(part.record.kind.startswith(("Rigidbody", "CharacterController")) for part in components)
-    return int(is_player_name(name) or (has_body and not words & _SCENERY_WORDS))
+    return int(is_player_name(name) or (has_body and not words & SCENERY_WORDS))
 
 
 def _is_spawn(node: Node) -> bool:

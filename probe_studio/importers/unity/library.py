@@ -50,6 +50,8 @@ class Library(Engine):
 
     def member(self, owner: Value, name: str) -> Value | None:
         match owner.data, name:
+            case Symbol("ContactFilter2D"), "noFilter":
+                return Value(Filter())
             case Symbol(path), _:
                 return _CONSTANTS.get(f"{path}.{name}")
             case Bounds(centre, size), _:

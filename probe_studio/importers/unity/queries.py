@@ -157,6 +157,8 @@ def parameters_of(call: Call, arguments: Sequence[Value]) -> list[str]:
     """The name of the parameter that each argument is for."""
     name = query_name(call)
     if is_by_collider(call):
+        if name in ("Cast", "Overlap", "OverlapCollider") and arguments[1:] and _is_angle(call, arguments):
+            raise UnreadableError(f"{call.name} is given a place of its own for the collider")
         first = ["collider"] * is_static(call) + ["direction"] * (name in ("Cast", "Raycast"))
     else:
         first = _OF_PHYSICS[name][1].split()
@@ -171,7 +173,9 @@ def parameters_of(call: Call, arguments: Sequence[Value]) -> list[str]:
         and (name != "Cast" or (rest[2:3] != [] and type(rest[2].data) is not bool))
     )
     if is_filtered:
-        names = [*first, "contactFilter", "results", *distance]
+        # Unity 6 can return its results, and then the distance comes straight after the filter.
+        has_results = not (rest[1:] and type(rest[1].data) in (int, float))
+        names = [*first, "contactFilter", *["results"] * has_results, *distance]
     else:
         has_results = gives_count(call, ())
         masks = ["layerMask", "minDepth"] * (name != "Cast")
@@ -181,6 +185,11 @@ def parameters_of(call: Call, arguments: Sequence[Value]) -> list[str]:
     if missing := [each for each in first if each not in given]:
         raise UnreadableError(f"{call.name} is given no {missing[0]}")
     return given
+
+
+def _is_angle(call: Call, arguments: Sequence[Value]) -> bool:
+    """Some overloads begin with a position and an angle, and no other has a number second."""
+    return type(arguments[1].data) in (int, float) and not any(call.labels[1:2])
 
 
 def _geometry(name: str, given: dict[str, Value]) -> Settings:

@@ -12,6 +12,8 @@ from probe_studio.runs.measure import radius_for_events
 from probe_studio.runs.riding import own_velocities
 from probe_studio.runs.run import Run
 from probe_studio.runs.spans import Flags, bridged, delayed, lasting, spans
+from probe_studio.runs.terrain import beneath
+from probe_studio.runs.terrain.ledges import rounds_off
 from probe_studio.runs.terrain.lips import (
     NEAR,
     THICKEST_SKIN,
@@ -127,5 +129,16 @@ def sliding(run: Run) -> Flags:
             speeds[first] > _PUSHED * radius and (last - first) * dt < _PUSH_LASTS and last + 1 < len(frames)
         )
         pushed = pushed and abs(frames["velocity"][first, 0]) > _PUSHED * radius
-        marked[first : last + 1] = far and (last - first) * dt >= _LASTS and not pushed
+        slides = far and (last - first) * dt >= _LASTS and not pushed
+        marked[first : last + 1] = slides and not _slips_off_ledge(run, first, last)
     return marked
+
+
+def _slips_off_ledge(run: Run, first: int, last: int) -> bool:
+    """Round feet with little friction slip off the rounded or bevelled end of a platform, as any would."""
+    setup, start = run.setup_at(first), position_at(run.frames, first)
+    body, under = setup.scene.capsule, beneath(setup, start, float(run.frames["depth"][first]))
+    if body.is_box or under is None or run.frames["carry"][first : last + 1].any():
+        return False
+    direction = 1 if position_at(run.frames, last).x > start.x else -1
+    return under.normal.x * direction > 0 and rounds_off(setup, under, direction, body.width / 2)

@@ -1,0 +1,27 @@
+"""Colliders whose names say that a player is not meant to stay on them."""
+
+import re
+
+from probe_studio.scene.model import Collider
+
+_HARMFUL = re.compile(
+    r"spike|thorn|lava|hazard|(?<!s)trap(?!door|ez)|(?<!s)kill|death|dead(ly|.?zone)|enem|(?<!see)saw|damage"
+    r"|hurt|fire(?!place)|acid",
+    re.IGNORECASE,
+)
+_BOUNDS = re.compile("obstacle|roof|ceil|wall|bound|border|limit|barrier", re.IGNORECASE)
+
+
+def sounds_harmful(path: str, *labels: str) -> bool:
+    """Only the last part of the path counts, since a whole level may be under "Lava World"."""
+    return bool(_HARMFUL.search(" ".join((path.rpartition("/")[2], *labels))))
+
+
+def is_harmful(collider: Collider) -> bool:
+    return sounds_harmful(collider.name, collider.layer, collider.tag)
+
+
+def may_be_no_floor(collider: Collider) -> bool:
+    """A ground check's mask often leaves such a collider out on purpose."""
+    labels = f"{collider.name} {collider.layer} {collider.tag}"
+    return bool(_HARMFUL.search(labels) or _BOUNDS.search(collider.name.rpartition("/")[2]))
