@@ -165,6 +165,8 @@ class Panes(QSplitter):
             with QSignalBlocker(self.drawer):  # One refresh, at the end, will do.
                 self.drawer.choose(name)
         self._studio.hold_zoom()
+        if name not in names and self.drawer.isAncestorOf(self.window().focusWidget()):
+            self._canvas_area.canvas.setFocus()
         self.drawer.setVisible(name in names)
         self._fit_drawer()
         self._studio.refresh()

@@ -120,6 +120,8 @@ def test_after_f6_down_chooses_a_finding_and_watch_loops_it_slowly_to_its_landin
     assert (playback.cursor, playback.is_slow) == (deciding, False)
     user.keys("Down")
     assert findings.table.chosen().worst.kind == "blocked"
+    user.keys("Shift+F6")
+    assert user.canvas.hasFocus()
 
 
 def test_an_audits_warnings_stand_above_its_headline_and_the_rest_is_a_click_away(user, qtbot, tmp_path):

@@ -115,6 +115,6 @@ def test_one_frame_of_a_long_log_still_shows(user, tmp_path):
     def differing(x):
         return sum(plain.pixel(x, y) != odd.pixel(x, y) for y in range(round(area.bottom())))
 
-    # A lane has 12 pixels between its ends.
-    assert max(map(differing, range(middle - 2, middle + 3))) >= 12
+    # The spike is a third of its lane's 0.6 m, and the lane keeps 12 pixels for its margins.
+    assert max(map(differing, range(middle - 2, middle + 3))) >= (chart.lanes[0].box.height() - 12) // 3
     assert not differing(middle + 200)
