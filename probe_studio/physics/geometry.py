@@ -312,7 +312,7 @@ class Geometry:
 class _Posed(Geometry):
     """Copying a large level's faces would take longer than a frame, so a pose reuses those of a dead one.
 
-    It is posed at its first query. A silent frame of Godot's body makes none.
+    The faces are posed at the first query. A silent frame of Godot's body makes none.
     """
 
     def __init__(self, source: Geometry, time: float) -> None:
@@ -334,7 +334,7 @@ class _Posed(Geometry):
 
     @cached_property
     def _trees(self) -> _Trees:  # type: ignore[override]
-        assert self._search  # That sets the trees too.
+        _ = self._search  # Posing sets the trees too.
         return self._trees
 
     def __del__(self) -> None:

@@ -4,6 +4,7 @@ import numpy as np
 
 from probe_studio.physics.face_table import OWNER, FaceTable, run_starts
 from probe_studio.scene.model import Collider, Floats, Ints
+from probe_studio.scene.motion import TIME_DIGITS
 from probe_studio.scene.vector import Pair
 
 _PAD = 1e-6  # Metres. Rounding must not take a face out of its range.
@@ -34,7 +35,7 @@ class Platforms:
         """For each time, a (left, bottom, right, top) that holds that platform."""
         _, keys, starts, cycles = self.tables
         seconds, dxs, dys, _ = keys[starts[platform, 0] : starts[platform + 1, 0]].T
-        in_cycle = np.maximum(times, 0.0) % cycles[platform, 0]
+        in_cycle = np.maximum(times, 0.0).round(TIME_DIGITS) % cycles[platform, 0]
         shifts = np.array([np.interp(in_cycle, seconds, each) for each in (dxs, dys)] * 2).T
         boxes: Floats = self.ranges[platform] - (dxs.min(), dys.min(), dxs.max(), dys.max()) + shifts
         return boxes

@@ -97,3 +97,10 @@ def test_a_bad_motion_is_refused_by_name(tmp_path, motion, cause):
     path.write_text(json.dumps({"colliders": [{"name": "lift", "points": SLAB, "motion": motion}]}))
     with pytest.raises(ps.SceneError, match=f"lift.*{cause}"):
         ps.load_scene(path)
+
+
+def test_a_platforms_box_jumps_back_in_the_same_frame_as_its_faces():
+    ferry = Collider("ferry", [(0, 0), (1, 0)], motion=Motion([(0, 0, 0, 0), (1, 8, 0, 0)]))
+    geometry, time = World(Scene([ferry])).geometry, 1 - 1e-15
+    assert geometry.at(time).bounds[0] == approx((0, 0, 1, 0))
+    assert geometry.platforms.boxes_at(0, np.array([time]))[0] == approx((0, 0, 1, 0), abs=1e-5)
