@@ -7,19 +7,24 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
-from probe_studio.common.caching import memoize_by_identity
+from probe_studio.audit.import_record import (
+    as_mapping,
+    character_record,
+    imported_check,
+    imported_controller,
+    is_number,
+    recorded_names,
+    rounded_values,
+)
 from probe_studio.common.errors import SceneError
-from probe_studio.controllers.catalogue import CONTROLLERS
 from probe_studio.controllers.controller import Controller
 from probe_studio.probes.game_probe import GAME_PROBE, GameProbe, check_text, place_text
 from probe_studio.probes.probe import Probe
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.ground_check import SETTINGS, GroundCheck, Source
-from probe_studio.scene.keys import read_document
 from probe_studio.scene.model import DEFAULT_PROBE, Scene
 from probe_studio.scene.pending import is_imported, pending_fixes, taken_back
 from probe_studio.scene.player import Player
-from probe_studio.scene.schema import GROUND_CHECK
 
 # Any other assumption is a setting of the controller. Each has its name in words, and what is taken as true.
 NOT_SETTINGS = {
@@ -33,22 +38,14 @@ NOT_SETTINGS = {
 # No import settles these. A finding depends on them if it is at what is named like spikes, or what may move.
 HAZARD, SAVED_POSE = "hazard", "saved_pose"
 _OF_THE_LEVEL = {HAZARD: "the player being meant to be there", SAVED_POSE: "that body staying where it is"}
-_SCRIPT = "acceleration", "speed", "jump_speed", "gravity", "fall_multiplier"
-# An import by an older release did not say what it was sure of, so all that a script can change is in doubt.
-_WITHOUT_A_RECORD = {
-    "godot4": (*_SCRIPT, "gravity_on_floor", "floor_snap_length", "step_up"),
-    "rigidbody": (*_SCRIPT, "wall_handling", "ground_check"),
-}
-_IMPORT_AGAIN = "This scene does not say what its import was sure of. Import the level again to find out."
-_DIGITS = 9  # Values are the same if they agree to this many.
 
 
 def assumed_in(scene: Scene, probe: Probe, controller: Controller | None) -> tuple[str, ...]:
     """Without a controller, only those that bear on a standing audit."""
     if not (names := recorded_names(scene) + ["ground_check"] * bool(scene.ground_check.assumed)):
         return ()
-    imported = _imported_controller(scene)
-    confirmed = _mapping(scene.source.get("confirmed"))
+    imported = imported_controller(scene)
+    confirmed = as_mapping(scene.source.get("confirmed"))
     for fix in pending_fixes(scene):  # To apply a fix is not to say what the game has.
         scene = scene if fix.of == "level" else taken_back(scene, fix)
     if controller and not is_the_imported_one(controller, scene):
@@ -74,7 +71,7 @@ class Status(NamedTuple):
 
 def status_of(scene: Scene, probe: Probe, controller: Controller, name: str) -> Status | None:
     """`name` is a setting of the imported controller, or one of NOT_SETTINGS. A pending fix has none."""
-    source = str(_mapping(_record(scene).get("sources")).get(name, ""))
+    source = str(as_mapping(character_record(scene).get("sources")).get(name, ""))
     if name in assumed_in(scene, probe, controller):
         return Status("assumed", source)
     if name == "ground_check":
@@ -85,7 +82,7 @@ def status_of(scene: Scene, probe: Probe, controller: Controller, name: str) -> 
         return None
     if name in recorded_names(scene) or not _is_as_imported(name, scene, probe):
         return Status("yours")
-    return Status("read" if source or "sources" not in _record(scene) else "default", source)
+    return Status("read" if source or "sources" not in character_record(scene) else "default", source)
 
 
 def check_status(scene: Scene, name: str) -> Status | None:
@@ -100,7 +97,7 @@ def check_status(scene: Scene, name: str) -> Status | None:
     found = check.source_of(name) or Source(name, file=check.file, line=check.line)
     where = f"on {found.owner}" if found.owner else place_text(found.file, found.line)
     source = ", ".join(filter(None, (found.name, where)))
-    is_confirmed = _mapping(scene.source.get("confirmed")).get("ground_check") == _value(
+    is_confirmed = as_mapping(scene.source.get("confirmed")).get("ground_check") == _value(
         "ground_check", scene, GAME_PROBE
     )
     if name in check.assumed and not is_confirmed:
@@ -118,92 +115,23 @@ def check_status(scene: Scene, name: str) -> Status | None:
 def with_confirmed(scene: Scene, probe: Probe, names: Iterable[str]) -> Scene:
     """Each stays confirmed for as long as it has its present value, even through another import."""
     values = {name: _value(name, scene, probe) for name in names}
-    confirmed = _mapping(scene.source.get("confirmed")) | values
+    confirmed = as_mapping(scene.source.get("confirmed")) | values
     is_needed = values and is_imported(scene)
     return replace(scene, source=scene.source | {"confirmed": confirmed}) if is_needed else scene
-
-
-def import_warnings(scene: Scene) -> list[str]:
-    """What the import said of the character."""
-    return [_IMPORT_AGAIN] if lacks_record(scene) else _texts(_record(scene).get("warnings"))
-
-
-def game_warnings(scene: Scene) -> list[str]:
-    """What was amiss when the level was read from the running game."""
-    return _texts(_mapping(scene.source.get("game")).get("warnings"))
-
-
-def left_out_of_game(scene: Scene) -> dict[str, list[str]]:
-    """The names of the running game's bodies that the level lacks, by why."""
-    left_out = _mapping(_mapping(scene.source.get("game")).get("left_out"))
-    return {why: _texts(names) for why, names in left_out.items()}
-
-
-def lacks_record(scene: Scene) -> bool:
-    """Was its character imported by a release that did not record its assumptions?"""
-    return _imported_controller(scene) is not None and "assumed" not in _record(scene)
-
-
-def with_record_of(scene: Scene, fresh: Scene) -> Scene:
-    """`fresh` is a new import of the same level. A setting on which the two differ is in doubt too."""
-    old, new = _record(scene), _record(fresh)
-    if old.get("controller") != new.get("controller"):
-        return scene
-    was, now = (_mapping(each.get("settings")) for each in (old, new))
-    differing = {name for name in was | now if _rounded(was.get(name)) != _rounded(now.get(name))}
-    record = old | {"assumed": sorted(differing.union(new["assumed"])), "warnings": new["warnings"]}
-    return replace(scene, source=scene.source | {"character": record})
-
-
-def unread_count(scene: Scene) -> int:
-    """How many parts of the level may be ground, and could not be imported."""
-    count = scene.source.get("unread")
-    return count if isinstance(count, int) else 0
-
-
-def imported_check(scene: Scene) -> GroundCheck | None:
-    """The ground check as the last import read it. Raises SceneError if that record is spoiled."""
-    saved = _record(scene).get("ground_check")
-    return None if saved is None else _read_check(saved)
-
-
-@memoize_by_identity
-def _read_check(saved: object) -> GroundCheck:
-    check: GroundCheck = read_document(GROUND_CHECK, saved, [], "source.character.ground_check")
-    return check
 
 
 def in_words(name: str) -> str:
     return NOT_SETTINGS[name][0] if name in NOT_SETTINGS else _OF_THE_LEVEL.get(name, name)
 
 
-def _record(scene: Scene) -> dict[str, Any]:
-    return _mapping(scene.source.get("character"))
-
-
-def _imported_controller(scene: Scene) -> Controller | None:
-    return CONTROLLERS.get(str(_record(scene).get("controller")))
-
-
 def is_the_imported_one(controller: Controller, scene: Scene) -> bool:
-    if imported := _imported_controller(scene):
+    if imported := imported_controller(scene):
         return controller.name == imported.name
     return not (scene.controller or controller.is_users)
 
 
-def recorded_names(scene: Scene) -> list[str]:
-    """All that the import assumed, whatever the user has set since."""
-    if not is_imported(scene):
-        return []
-    record, imported = _record(scene), _imported_controller(scene)
-    if "assumed" in record:
-        return _texts(record["assumed"])
-    names = _WITHOUT_A_RECORD.get(imported.name if imported else "", ("controller", "ground_check"))
-    return [*names, *["body"] * (not record.get("size"))]
-
-
 def _is_as_imported(name: str, scene: Scene, probe: Probe) -> bool:
-    record, imported = _record(scene), _imported_controller(scene)
+    record, imported = character_record(scene), imported_controller(scene)
     if name == "ground_check" and isinstance(probe, GameProbe):
         is_unset = scene.ground_check == GroundCheck() and "ground_check" not in record
         return is_unset or bool(scene.ground_check.assumed)
@@ -216,17 +144,19 @@ def _is_as_imported(name: str, scene: Scene, probe: Probe) -> bool:
         return _has_imported_body(scene)
     if name in NOT_SETTINGS or imported is None:
         return True
-    saved = {key: each for key, each in _mapping(record.get("settings")).items() if _is_number(each)}
+    saved = {key: each for key, each in as_mapping(record.get("settings")).items() if is_number(each)}
     earlier = replace(scene, controller_settings={imported.name: saved})
     return bool(_value(name, scene, probe) == _value(name, earlier, probe))
 
 
 def _has_imported_body(scene: Scene) -> bool:
-    record, body, radius = _record(scene), scene.capsule, scene.source.get("default_radius")
+    record, body, radius = character_record(scene), scene.capsule, scene.source.get("default_radius")
     if isinstance(size := record.get("size"), list):
-        return body.shape == record.get("shape") and _rounded(body.width, body.height) == _rounded(*size)
-    radius = radius / scene.units.pixels_per_metre if radius and _is_number(radius) else Capsule().radius
-    return not body.size and _rounded(body.radius) == _rounded(radius)
+        return body.shape == record.get("shape") and rounded_values(
+            body.width, body.height
+        ) == rounded_values(*size)
+    radius = radius / scene.units.pixels_per_metre if radius and is_number(radius) else Capsule().radius
+    return not body.size and rounded_values(body.radius) == rounded_values(radius)
 
 
 def _value(name: str, scene: Scene, probe: Probe) -> Any:
@@ -234,24 +164,7 @@ def _value(name: str, scene: Scene, probe: Probe) -> Any:
     if name == "ground_check":
         return check_text(scene.ground_check, scene.units) if isinstance(probe, GameProbe) else probe.name
     if name == "body":
-        return [scene.capsule.shape, *_rounded(scene.capsule.width, scene.capsule.height)]
-    imported = _imported_controller(scene)
+        return [scene.capsule.shape, *rounded_values(scene.capsule.width, scene.capsule.height)]
+    imported = imported_controller(scene)
     value = imported.settings_in(scene).get(name, True) if imported else True
-    return value if isinstance(value, bool) else _rounded(value)[0]
-
-
-def _rounded(*numbers: Any) -> list[float]:
-    return [float(f"{each:.{_DIGITS}g}") for each in numbers if _is_number(each)]
-
-
-# A scene's source is free JSON, and what is malformed in it counts as missing here.
-def _is_number(value: object) -> bool:
-    return isinstance(value, int | float)
-
-
-def _mapping(value: object) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
-
-
-def _texts(value: object) -> list[str]:
-    return [each for each in value if isinstance(each, str)] if isinstance(value, list) else []
+    return value if isinstance(value, bool) else rounded_values(value)[0]

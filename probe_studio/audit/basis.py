@@ -3,14 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from probe_studio.audit.assumptions import (
-    assumed_in,
-    game_warnings,
-    import_warnings,
-    in_words,
-    left_out_of_game,
-    unread_count,
-)
+from probe_studio.audit.assumptions import assumed_in, in_words
+from probe_studio.audit.import_record import game_warnings, import_warnings, left_out_of_game, unread_count
 from probe_studio.audit.result import Audit
 from probe_studio.common.words import counted, first_few
 from probe_studio.controllers.step import Setup

@@ -9,11 +9,12 @@ from html import escape
 from string import Template
 from typing import Any
 
-from probe_studio.audit.assumptions import game_warnings, in_words
+from probe_studio.audit.assumptions import in_words
 from probe_studio.audit.basis import basis_of, ran_object, warnings_heading, warnings_of
 from probe_studio.audit.findings import Finding, FindingsDiff, diff_findings
 from probe_studio.audit.fixes.advice import Advice
 from probe_studio.audit.grouping import FindingGroup, grouped
+from probe_studio.audit.import_record import game_warnings
 from probe_studio.audit.result import Audit
 from probe_studio.common.bundled import RESOURCES
 from probe_studio.common.files import one_line

@@ -13,12 +13,12 @@ from tqdm import tqdm
 
 from probe_studio.audit import reports
 from probe_studio.audit.accepting import accept, unaccept, with_accepted_marked
-from probe_studio.audit.assumptions import lacks_record, with_record_of
 from probe_studio.audit.certainty import standing_audit
 from probe_studio.audit.checks.pinning import pinned_findings, with_checks_added
 from probe_studio.audit.findings import Finding
 from probe_studio.audit.fixes.search import advice_for
 from probe_studio.audit.grouping import grouped
+from probe_studio.audit.import_record import lacks_record, with_record_of
 from probe_studio.audit.in_worker import audit_in, fixes_in, walk_in
 from probe_studio.audit.progress import Progress
 from probe_studio.audit.result import Audit

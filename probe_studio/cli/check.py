@@ -7,10 +7,7 @@ from argparse import Namespace
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
-from xml.etree import ElementTree
 
-from probe_studio.audit.basis import ran_object
 from probe_studio.audit.checks import (
     Result,
     bases_of,
@@ -19,8 +16,15 @@ from probe_studio.audit.checks import (
     needs_game,
     results_of,
     title_of,
-    value_text,
     worst_of,
+)
+from probe_studio.cli.check_results import (
+    Results,
+    Subject,
+    junit_report,
+    result_lines,
+    result_object,
+    result_title,
 )
 from probe_studio.cli.common import (
     ProbeChoice,
@@ -39,24 +43,12 @@ from probe_studio.importers.formats import is_godot_file
 from probe_studio.physics.world import World
 from probe_studio.plugins.choice import names_the_game, with_controller
 from probe_studio.probes.probe import Probe
-from probe_studio.scene.model import GAME_CONTROLLER, Check, Scene
+from probe_studio.scene.model import Check, Scene
 from probe_studio.scene.pending import is_imported, is_of_godot, was_run
-from probe_studio.scene.schema import EXPECT
 from probe_studio.scene.units import METRES, Units
 from probe_studio.scene.user_files import is_same_file
 
-Results = dict[Path, list[Result]]
-
 _NEEDS_THE_GAME = 'Put them back, or import the level again. To test the scene alone, delete its "source"'
-
-
-class _Subject(NamedTuple):
-    """What a file's checks are run in."""
-
-    scenes: list[Scene]
-    notes: list[str]  # How the file differs from its game.
-    problem: str = ""  # Why they cannot be run.
-    game: Controller | None = None
 
 
 def run(options: Namespace) -> int:
@@ -78,7 +70,7 @@ def run(options: Namespace) -> int:
             _require_users_file(path, scene, "probe", needed_file, chosen.probe)
             _require_users_file(path, scene, "controller", needed_controller, controllers[path])
             _require_game(path, scene, options)
-        results, subjects = Results(), dict[Path, _Subject]()
+        results, subjects = Results(), dict[Path, Subject]()
         for path in scenes:
             checked, _, problem, game = subjects[path] = _subject(path, opened[path], options)
             loaded, controller = (game, game) if all_in_game else (own, controllers[path])
@@ -95,13 +87,15 @@ def run(options: Namespace) -> int:
     every = [(path, result) for path, found in results.items() for result in found]
     failed = sum(not result.passed for _, result in every)
     if options.junit:
-        save_file(options.junit, _junit(results, units, subjects))
+        save_file(options.junit, junit_report(results, units, subjects))
     if options.json:
-        described = (_described(path, each) | {"differences": subjects[path].notes} for path, each in every)
+        described = (
+            result_object(path, each) | {"differences": subjects[path].notes} for path, each in every
+        )
         print("[\n" + ",\n".join(map(json.dumps, described)) + "\n]")
     else:
         for path, of_scene in results.items():
-            lines = [line for result in of_scene for line in _lines(path, result, units[path])]
+            lines = [line for result in of_scene for line in result_lines(path, result, units[path])]
             notes = (f"note {path}: {each}" for each in (*subjects[path].notes, *bases_of(of_scene)))
             print(*map(one_line, [*lines, *notes]), sep="\n")
         print(f"{len(every) - failed} passed, {failed} failed")
@@ -110,7 +104,7 @@ def run(options: Namespace) -> int:
             raise UserError(f"{path}: {subject.problem}")
     for path, result in every:
         if result.run and result.run.error:
-            raise UserError(f"{path}: {_title(result, scenes[path].units)}: {result.run.error}")
+            raise UserError(f"{path}: {result_title(result, scenes[path].units)}: {result.run.error}")
     return 1 if failed else 0
 
 
@@ -127,9 +121,9 @@ def _require_game(path: Path, scene: Scene, options: Namespace) -> None:
         raise UserError(f"{path}: its level is read from the running game, so add --godot")
 
 
-def _subject(path: Path, scene: Scene, options: Namespace) -> _Subject:
+def _subject(path: Path, scene: Scene, options: Namespace) -> Subject:
     if not is_imported(scene):
-        return _Subject([scene], [])
+        return Subject([scene], [])
     from probe_studio.importers.game import differences, read_game, scenes_to_check  # Few scenes need these.
 
     runs = options.godot is not None and is_of_godot(scene)
@@ -138,9 +132,9 @@ def _subject(path: Path, scene: Scene, options: Namespace) -> _Subject:
             from probe_studio.cli.game import reopened
 
         game = reopened(scene, path, options).game if runs else read_game(scene, path)
-        return _Subject(scenes_to_check(scene, game), differences(scene, game), game=game.controller)
+        return Subject(scenes_to_check(scene, game), differences(scene, game), game=game.controller)
     except UserError as error:
-        return _Subject(
+        return Subject(
             [], [], str(error).removeprefix(f"{path}: ") if runs else f"{error}. {_NEEDS_THE_GAME}"
         )
 
@@ -200,78 +194,3 @@ def _results(
         controller=controller,
         game=game,
     )
-
-
-def _title(result: Result, units: Units) -> str:
-    in_game = result.basis and result.basis.ran_by.by == "game"
-    by = GAME_CONTROLLER if in_game else result.run and result.run.probe.name
-    return title_of(result.check, units) + (f" [{by}]" if by else "")
-
-
-def _details(result: Result, units: Units) -> list[str]:
-    said = (
-        [f"at {units.point(result.check.at, 4)}: {result.run.ground.reason}"]
-        if result.run and not result.check.inputs
-        else []
-    )
-    return [*result.failures(units), *result.causes, *said]
-
-
-def _lines(path: Path, result: Result, units: Units) -> list[str]:
-    title = _title(result, units)
-    if not result.passed:
-        return [f"FAIL {path}: {title}", *(f"       {line}" for line in _details(result, units))]
-    found = [
-        f"{name} not given"
-        if passed is None
-        else f"{name} {value_text(name, actual, units)}".removeprefix("never ")
-        for name, _, actual, passed in result.comparisons
-    ]
-    return [f"pass {path}: {title}: {', '.join(found)}"]
-
-
-def _described(path: Path, result: Result) -> dict[str, Any]:
-    return {
-        "scene": str(path),
-        "name": result.check.name,
-        "at": result.check.at,
-        "probe": result.run.probe.name if result.run else result.check.probe,
-        "passed": result.passed,
-        "expected": EXPECT.write(result.check.expect),
-        "actual": {each.name: each.actual for each in result.comparisons},
-        "failures": result.failures(METRES),
-        "reason": result.run and result.run.ground.reason,
-        "ran": result.basis and ran_object(result.basis.ran_by, result.basis.assumed),
-        "basis": result.basis and result.basis.text,
-    }
-
-
-def _junit(results: Results, units: dict[Path, Units], subjects: dict[Path, _Subject]) -> bytes:
-    """A case is named in metres, so that it keeps its history in CI whatever the scene's units."""
-
-    problems = {each.problem for each in subjects.values()}
-
-    def outcome(result: Result) -> str:
-        is_error = result.run.error if result.run else result.problem in problems
-        return "" if result.passed else "error" if is_error else "failure"
-
-    def counts(found: Sequence[Result]) -> dict[str, str]:
-        outcomes = [outcome(each) for each in found]
-        return {
-            "tests": str(len(found)),
-            **{f"{kind}s": str(outcomes.count(kind)) for kind in ("failure", "error")},
-        }
-
-    root = ElementTree.Element("testsuites", counts([each for found in results.values() for each in found]))
-    for path, found in results.items():
-        name = one_line(path.as_posix())
-        suite = ElementTree.SubElement(root, "testsuite", counts(found), name=name)
-        for number, result in enumerate(found, 1):
-            title = one_line(f"{number}. {_title(result, METRES)}")
-            case = ElementTree.SubElement(suite, "testcase", name=title, classname=name)
-            if not result.passed:
-                details = [one_line(line) for line in (*_details(result, units[path]), *subjects[path].notes)]
-                ElementTree.SubElement(case, outcome(result), message=details[0]).text = "\n".join(details)
-        ElementTree.SubElement(suite, "system-out").text = one_line(" ".join(bases_of(found)))
-    ElementTree.indent(root)
-    return bytes(ElementTree.tostring(root, "utf-8", xml_declaration=True))

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from probe_studio.audit.assumptions import lacks_record, recorded_names
+from probe_studio.audit.import_record import lacks_record, recorded_names
 from probe_studio.common.errors import SceneError
 from probe_studio.controllers.catalogue import CONTROLLERS
 from probe_studio.controllers.controller import Controller

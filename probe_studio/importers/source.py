@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from probe_studio.audit.assumptions import imported_check
+from probe_studio.audit.import_record import imported_check
 from probe_studio.common import json_values as values
 from probe_studio.common.errors import UserError, located
 from probe_studio.importers.level import Options, Plane

@@ -11,8 +11,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from probe_studio.audit.assumptions import imported_check
 from probe_studio.audit.findings import ANGLE_KINDS
+from probe_studio.audit.import_record import imported_check
 from probe_studio.common import json_values as values
 from probe_studio.common.words import counted
 from probe_studio.controllers.catalogue import CONTROLLERS

@@ -7,6 +7,13 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from probe_studio.audit.basis import Basis, pose_basis, run_basis
+from probe_studio.audit.checks.assertions import (
+    EVENTS_NAMED,
+    Assertion,
+    pose_assertion,
+    run_assertion,
+    value_text,
+)
 from probe_studio.audit.checks.validity import missed_stand, pose_problem, run_problem
 from probe_studio.audit.judge import NORMAL_TOLERANCE
 from probe_studio.audit.walking.game_check import is_of_the_flag
@@ -31,8 +38,6 @@ from probe_studio.scene.units import Units, direction_text
 from probe_studio.scene.user_files import is_same_file, is_user_file
 from probe_studio.scene.vector import Vec2, angle_between, tilt
 
-_EVENTS_NAMED = 3
-
 
 class CheckCase(NamedTuple):
     """A check, and what it is run with."""
@@ -44,13 +49,6 @@ class CheckCase(NamedTuple):
     @property
     def users_files(self) -> list[str]:
         return [each.name for each in (self.controller, self.probe) if each and each.is_users]
-
-
-class Assertion(NamedTuple):
-    name: str
-    expected: Any
-    actual: Any
-    passed: bool | None  # None where a probe says grounded, but gives no such value at all.
 
 
 class Result(NamedTuple):
@@ -77,25 +75,6 @@ class Result(NamedTuple):
 
 def title_of(check: Check, units: Units) -> str:
     return check.name or f"at {units.point(check.at)}" + f", {check.time:g} s in" * (check.time > 0)
-
-
-def value_text(name: str, value: Any, units: Units) -> str:
-    if value is None or isinstance(value, bool):
-        return "none" if value is None else str(value).lower()
-    if name == "normal":
-        normals = [value] if isinstance(value, Vec2) else value
-        return " or ".join(direction_text(normal, units) for normal in normals)
-    formats: dict[str, Callable[[Any], str]] = {
-        "distance": lambda length: units.length(length, 4),
-        "point": lambda point: units.point(point, 4),
-        "end": lambda point: units.point(point, 4),
-        "stands_at": lambda points: " and ".join(map(units.point, points)) or "no footing there",
-        "reaches_x": units.length,
-        "never": lambda events: ", ".join(events[:_EVENTS_NAMED]) or "no such event",
-        "tilt": "{:.1f}°".format,
-        "collider": "'{}'".format,
-    }
-    return formats.get(name, str)(value)
 
 
 def needed_file(check: Check) -> str:
@@ -211,7 +190,7 @@ def worst_of(results: Sequence[Result]) -> Result:
 def _result_of_posing(scene: Scene, world: World, check: Check, run: ProbeRun) -> Result:
     # A distance is expected as the named probe would report it, so another probe's skin is allowed for.
     own_skin = PROBES[check.probe].skin(scene) if check.probe in PROBES else 0.0
-    comparisons = tuple(_compared(name, check, run, run.skin - own_skin) for name in check.expect)
+    comparisons = tuple(pose_assertion(name, check, run, run.skin - own_skin) for name in check.expect)
     judged = any(each.passed is not None for each in comparisons)
     nothing = f"{run.probe.name} gives none of what is expected" if comparisons else "it expects nothing"
     moved = pose_problem(check, world.geometry.at(check.time), run.capsule, scene.units)
@@ -223,12 +202,12 @@ def _result_of_playing(check: Check, first: ProbeRun, run: Run) -> Result:
         return Result(check, first._replace(error=run.ending), (), run.ending)
     forbidden = _forbidden_events(run, check.expect.get("never") or ())
     causes = tuple(
-        f"{each.kind} at frame {each.first}: {cause_of(run, each).text}" for each in forbidden[:_EVENTS_NAMED]
+        f"{each.kind} at frame {each.first}: {cause_of(run, each).text}" for each in forbidden[:EVENTS_NAMED]
     )
     if problem := run_problem(check, run):
         return Result(check, first, (), problem, causes, forbidden)
     comparisons = [
-        _compared_run(name, check, run, forbidden)
+        run_assertion(name, check, run, forbidden)
         for name, expected in check.expect.items()
         if expected not in (None, ())
     ]
@@ -245,47 +224,3 @@ def _forbidden_events(run: Run, never: tuple[str, ...]) -> tuple[Event, ...]:
     )
     faults = {each for each in faults if not is_of_the_flag(run.setup, each, run.frames)}
     return tuple(each for each in events if each.kind in never or each in faults)
-
-
-def _compared_run(name: str, check: Check, run: Run, forbidden: tuple[Event, ...]) -> Assertion:
-    expected = check.expect[name]
-    if name == "never":
-        found = tuple(f"{each.kind} at frame {each.first}" for each in forbidden)
-        return Assertion(name, (), found, not found)
-    if name == "stands_at":
-        missed = missed_stand(run, expected)
-        return Assertion(name, (missed,), (), False) if missed else Assertion(name, expected, expected, True)
-    if name == "reaches_x":
-        direction = 1 if expected >= check.at.x else -1
-        furthest = direction * float((direction * run.frames["position"][:, 0]).max())
-        return Assertion(name, expected, furthest, direction * (expected - furthest) <= check.tolerance)
-    if name == "end":
-        return Assertion(name, expected, run.end, (run.end - expected).length <= check.tolerance)
-    return Assertion(name, expected, run.end_activity, run.end_activity == expected)
-
-
-def _compared(name: str, check: Check, run: ProbeRun, skin: float) -> Assertion:
-    ground, expected = run.ground, check.expect[name]
-    actual: Any = {
-        "grounded": ground.grounded,
-        "state": ground.state,
-        "collider": ground.collider and ground.collider.name,
-        "distance": None if ground.distance is None else ground.distance + skin,
-        "point": ground.point,
-        "normal": ground.normal,
-        "tilt": ground.normal and tilt(ground.normal),
-    }[name]
-    passed: bool | None
-    if actual is None or expected is None:
-        passed = None if ground.grounded and expected is not None else actual is expected
-    elif name == "normal":
-        passed = actual.length > 0 and any(
-            angle_between(actual, each) <= NORMAL_TOLERANCE for each in expected
-        )
-    elif name == "point":
-        passed = (actual - expected).length <= check.tolerance
-    elif name in ("distance", "tilt"):
-        passed = abs(actual - expected) <= (check.tolerance if name == "distance" else NORMAL_TOLERANCE)
-    else:
-        passed = actual == expected
-    return Assertion(name, expected, actual, passed)

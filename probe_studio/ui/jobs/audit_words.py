@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from probe_studio.audit.assumptions import in_words, unread_count
+from probe_studio.audit.assumptions import in_words
 from probe_studio.audit.basis import left_out_of, warnings_of
 from probe_studio.audit.findings import Finding
+from probe_studio.audit.import_record import unread_count
 from probe_studio.audit.reports import comparison_text, marks_text
 from probe_studio.audit.result import Audit
 from probe_studio.common.words import counted, first_few

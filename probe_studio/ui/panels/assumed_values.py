@@ -5,14 +5,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from probe_studio.audit.assumptions import (
-    NOT_SETTINGS,
-    Status,
-    assumed_in,
-    import_warnings,
-    status_of,
-    with_confirmed,
-)
+from probe_studio.audit.assumptions import NOT_SETTINGS, Status, assumed_in, status_of, with_confirmed
+from probe_studio.audit.import_record import import_warnings
 from probe_studio.common.files import one_line
 from probe_studio.probes.game_probe import GAME_PROBE, check_text, place_text
 from probe_studio.scene.model import Scene

@@ -7,7 +7,8 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
-from probe_studio.audit.checks import Assertion, Result, needed_file, value_text
+from probe_studio.audit.checks import Result, needed_file
+from probe_studio.audit.checks.assertions import Assertion, value_text
 from probe_studio.common.caching import memoize_by_identity
 from probe_studio.common.files import one_line
 from probe_studio.common.titles import ACTIVITY_TITLES, VERDICT_TITLES
