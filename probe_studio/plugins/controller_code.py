@@ -11,7 +11,7 @@ from probe_studio.controllers.frame import FrameTracer
 from probe_studio.controllers.godot4 import CharacterBody
 from probe_studio.plugins.controller_world import ControllerWorld
 from probe_studio.plugins.pickling import pickled, unpickled
-from probe_studio.plugins.user_code import Source, UserCode, checked_pair, short_repr
+from probe_studio.plugins.user_code import UserCode, UserSource, checked_pair, short_repr
 from probe_studio.probes.godot4.settings import BODY_SETTINGS
 from probe_studio.probes.ground import Ground
 from probe_studio.scene.body import Capsule
@@ -53,7 +53,7 @@ def activity(state: BodyState) -> str:
 class ControllerCode(UserCode):
     noun, arguments, error = "controller", ("world", "capsule", "state", "input", "dt"), ControllerError
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: UserSource) -> None:
         super().__init__(source)
         nodes = list(ast.walk(ast.parse(source.text)))
         self._globals = {name for node in nodes if isinstance(node, ast.Global) for name in node.names}

@@ -5,7 +5,7 @@ import sys
 from typing import Any
 
 from probe_studio.common.worker import deadline
-from probe_studio.plugins.user_code import Source, UserCode, checked_number, checked_pair, short_repr
+from probe_studio.plugins.user_code import UserCode, UserSource, checked_number, checked_pair, short_repr
 from probe_studio.probes.ground import Ground
 from probe_studio.probes.probe import probe_from
 from probe_studio.scene.body import Capsule
@@ -21,7 +21,7 @@ _KNOWN_MODULES = {"probe_studio", "numpy", *sys.stdlib_module_names}
 class ProbeCode(UserCode):
     noun, arguments = "probe", ("world", "capsule")
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: UserSource) -> None:
         super().__init__(source)
         self.parameters = probe_from(self._function, "", "").parameters
         self.may_read_trace = any(map(_may_access_trace, ast.walk(ast.parse(source.text))))

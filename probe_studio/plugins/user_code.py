@@ -24,7 +24,7 @@ MOST_STEPS = 1000
 _TOO_LARGE = 1e9  # Metres. No answer in a level within the limits comes near this.
 
 
-class Source(NamedTuple):
+class UserSource(NamedTuple):
     kind: type["UserCode"]
     path: Path
     text: str
@@ -34,7 +34,7 @@ class Source(NamedTuple):
 
 
 @lru_cache(4)
-def loaded_code(source: Source) -> "UserCode":
+def loaded_code(source: UserSource) -> "UserCode":
     with deadline(source.load_within):
         return source.kind(source)
 
@@ -47,7 +47,7 @@ class UserCode:
     error = ProbeError
     parameters: tuple[Parameter, ...]
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: UserSource) -> None:
         """Runs the file. Raises ProbeError."""
         path = self._path = source.path
         self._answer_within = source.answer_within

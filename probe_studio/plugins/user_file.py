@@ -14,7 +14,7 @@ from probe_studio.common.files import read_text
 from probe_studio.common.worker import Worker, WorkerStopped
 from probe_studio.physics.world import World, updated_world
 from probe_studio.plugins.pickling import pickled, unpickled
-from probe_studio.plugins.user_code import Source, UserCode, loaded_code
+from probe_studio.plugins.user_code import UserCode, UserSource, loaded_code
 from probe_studio.probes.probe import ProbeError
 from probe_studio.scene.model import CAST_RULES, Collider, Scene, shared_ends
 from probe_studio.scene.vector import Vec2
@@ -61,7 +61,7 @@ class UserFile(ABC):
         self.text, self.problem_line = "", 0
         try:
             text = self.text = read_text(self.path, [])
-            source = Source(self._kind, self.path, text, next(_loads), LOAD_WITHIN, answer_within)
+            source = UserSource(self._kind, self.path, text, next(_loads), LOAD_WITHIN, answer_within)
             self.problem = ""
             described = self._call(self.path.name, _describe, Proxy(self, source))
         except SceneError as error:
@@ -110,7 +110,7 @@ def stopped_probe(name: str, stop: WorkerStopped) -> ProbeError:
 class Proxy:
     """A stand-in for the user's function, which becomes that function when it is sent to a worker."""
 
-    def __init__(self, owner: UserFile, source: Source | None) -> None:
+    def __init__(self, owner: UserFile, source: UserSource | None) -> None:
         self._owner, self.source = owner, source
 
     def __call__(self, /, *arguments: Any, **settings: float) -> Any:

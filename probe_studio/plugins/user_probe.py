@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from probe_studio.common.worker import deadline
 from probe_studio.physics.world import World
 from probe_studio.plugins.probe_code import ProbeCode
-from probe_studio.plugins.user_code import Source
+from probe_studio.plugins.user_code import UserSource
 from probe_studio.plugins.user_file import Proxy, UserFile
 from probe_studio.probes import near_far
 from probe_studio.probes.ground import Ground
@@ -71,7 +71,12 @@ class UserProbe(UserFile):
 
 
 def _watch_probe(
-    world: World, code: ProbeCode, source: Source, units: Units, capsule: Capsule, settings: dict[str, float]
+    world: World,
+    code: ProbeCode,
+    source: UserSource,
+    units: Units,
+    capsule: Capsule,
+    settings: dict[str, float],
 ) -> "Watched":
     from probe_studio.plugins.code.watching import watch
 

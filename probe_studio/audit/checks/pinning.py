@@ -187,15 +187,15 @@ def _course_of(run: Run, events: Sequence[Event], event: Event) -> dict[str, Any
     # A fault may carry the body against its keys, as down a slope. A cured body does not go there.
     held = set(frames["move"][: event.first + 1].tolist())
     stands = stands[:1] + [each for each in stands[1:] if np.sign(each.x - start.x) in held - {0}]
-    way = max((x - start.x for x in xs if np.sign(x - start.x) in held), key=abs, default=0.0)
+    furthest = max((x - start.x for x in xs if np.sign(x - start.x) in held), key=abs, default=0.0)
     course: dict[str, Any] = {"stands_at": stands}
     if event.kind == "blocked":  # A wall where the lip was would stop the body just as far on, with no event.
         direction, stopped = int(frames["move"][event.last]), position_at(frames, event.last)
         course["reaches_x"] = rough(stopped.x + direction * width / 8)
         stands += _ground_past_lip(run, event, direction)
-    elif abs(way) > width / 4:
-        least = max(_AS_FAR * abs(way) - width / 2, abs(way) / 2)
-        course["reaches_x"] = rough(start.x + math.copysign(least, way))
+    elif abs(furthest) > width / 4:
+        least = max(_AS_FAR * abs(furthest) - width / 2, abs(furthest) / 2)
+        course["reaches_x"] = rough(start.x + math.copysign(least, furthest))
     apart = stands[:1] + [each for before, each in pairwise(stands) if (each - before).length > width / 4]
     course["stands_at"] = tuple(Vec2(*map(rough, each)) for each in apart)
     return {name: value for name, value in course.items() if value != ()}

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from probe_studio.controllers.controller import BodyState, Controller, accelerated
 from probe_studio.controllers.frame import FrameTracer
-from probe_studio.controllers.rigidbody.contacts import History, Move
+from probe_studio.controllers.rigidbody.records import History, Move
 from probe_studio.probes.godot4.settings import FALL_MULTIPLIER
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.ground_check import CONTACT_GAP

@@ -8,8 +8,8 @@ from weakref import WeakKeyDictionary
 
 import Box2D
 
-from probe_studio.controllers.rigidbody.contacts import History, Move, Start, StepResult
 from probe_studio.controllers.rigidbody.pieces import SKIN
+from probe_studio.controllers.rigidbody.records import History, Move, Start, StepResult
 from probe_studio.controllers.rigidbody.simulation import Simulation
 from probe_studio.physics.geometry import Geometry
 from probe_studio.physics.moving import Platforms

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from probe_studio.controllers.frame import FrameTracer
-from probe_studio.controllers.rigidbody.contacts import SolvedContact, StepResult
 from probe_studio.controllers.rigidbody.pieces import SKIN
+from probe_studio.controllers.rigidbody.records import SolvedContact, StepResult
 from probe_studio.physics.hit import Hit
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.player import Input

@@ -7,14 +7,6 @@ from typing import Any, NamedTuple
 
 import Box2D
 
-from probe_studio.controllers.rigidbody.contacts import (
-    History,
-    Impulse,
-    Move,
-    SolvedContact,
-    Start,
-    StepResult,
-)
 from probe_studio.controllers.rigidbody.pieces import (
     LINEAR_SLOP,
     LONGEST,
@@ -22,6 +14,14 @@ from probe_studio.controllers.rigidbody.pieces import (
     Piece,
     pieces_near,
     pieces_of,
+)
+from probe_studio.controllers.rigidbody.records import (
+    History,
+    Impulse,
+    Move,
+    SolvedContact,
+    Start,
+    StepResult,
 )
 from probe_studio.physics.geometry import Geometry
 from probe_studio.physics.hit import BEYOND_ANY_LEVEL

@@ -10,7 +10,7 @@ from types import FrameType
 from typing import Any, NamedTuple
 
 from probe_studio.plugins.code.quantities import Quantities, Quantity
-from probe_studio.plugins.code.statements import Function, Outline, Statement
+from probe_studio.plugins.code.statements import FileOutline, Function, Statement
 from probe_studio.plugins.code.values import Wording
 from probe_studio.tracing.tracer import Tracer
 
@@ -45,8 +45,8 @@ class Call:
     failed_at: int = 0  # The line at which the probe's error left this call.
 
 
-class Recorder:
-    def __init__(self, filename: str, outline: Outline, tracer: Tracer) -> None:
+class LineRecorder:
+    def __init__(self, filename: str, outline: FileOutline, tracer: Tracer) -> None:
         self._filename, self._outline, self._tracer = filename, outline, tracer
         self._short = Wording(tracer.units, outline.known)
         self._full = self._short._replace(in_full=True)

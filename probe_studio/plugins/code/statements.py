@@ -41,18 +41,18 @@ class Function(NamedTuple):
     arguments: dict[str, tuple[int, Quantity]]  # Each has its line.
 
 
-class Outline(NamedTuple):
+class FileOutline(NamedTuple):
     statements: dict[int, Statement]  # Each is listed under all of its lines.
     functions: dict[int, Function]  # By the first line, which is that of any decorator.
     known: Quantities
 
 
 @lru_cache(16)
-def outline_of(text: str, parameters: tuple[Parameter, ...]) -> Outline:
+def outline_of(text: str, parameters: tuple[Parameter, ...]) -> FileOutline:
     """The text must be valid Python. An argument that is named as a parameter is taken to be it."""
     tree, known = ast.parse(text), dict(KNOWN)
     given = {**USUAL_ARGUMENTS, **{each.name: _OF_KIND.get(each.kind) for each in parameters}}
-    outline = Outline({}, {}, known)
+    outline = FileOutline({}, {}, known)
     for node in ast.walk(tree):
         for field in node.body if isinstance(node, ast.ClassDef) else ():
             if isinstance(field, ast.AnnAssign) and isinstance(field.target, ast.Name):
@@ -65,7 +65,7 @@ def outline_of(text: str, parameters: tuple[Parameter, ...]) -> Outline:
 
 
 def _add_function(
-    outline: Outline, known: dict[str, Quantity], function: ast.FunctionDef, given: Quantities
+    outline: FileOutline, known: dict[str, Quantity], function: ast.FunctionDef, given: Quantities
 ) -> None:
     signature = function.args
     arguments = {

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from probe_studio.physics.world import World
-from probe_studio.plugins.code.recording import Call, Recorder
+from probe_studio.plugins.code.recording import Call, LineRecorder
 from probe_studio.plugins.code.statements import outline_of
 from probe_studio.probes.ground import Ground
 from probe_studio.probes.probe import ProbeError, ProbeRun
@@ -52,7 +52,7 @@ def watch(
 ) -> Watched:
     """`text` is what was compiled under the name of `path`."""
     outline = outline_of(text, parameters)
-    recorder, ground, error = Recorder(str(path), outline, tracer), None, ""
+    recorder, ground, error = LineRecorder(str(path), outline, tracer), None, ""
     try:
         with recorder.watching():
             ground = function(tracer, capsule, **settings)

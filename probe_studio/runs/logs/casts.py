@@ -92,8 +92,8 @@ def _stage(text: str, units: Units, geometry: Geometry) -> StepGroup:
     title = "The game's " + ("ray" if kind == "ray" else f"{kind} cast") + f" ({label})" * bool(label)
     endless = words[6].lower() in ("inf", "infinity", "3.40282347e+38", "3.4028235e+38")
     limit = math.inf if endless else length(6, "its reach")
-    origin, way = point(0, "its origin"), direction(4, "its direction")
-    cast = Cast("cast", title, shape, origin, way, limit, (), label=label)
+    origin, along = point(0, "its origin"), direction(4, "its direction")
+    cast = Cast("cast", title, shape, origin, along, limit, (), label=label)
     if len(words) == _MISS_FIELDS:
         return cast_stage(cast, None, units, geometry)
     hit = point(7, "its hit"), direction(9, "its normal"), length(11, "its distance")
