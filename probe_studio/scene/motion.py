@@ -19,6 +19,7 @@ ALL_LAYERS = 2**32 - 1
 
 # A platform that jumps back must do so in one frame, whichever way the time of that frame was worked out.
 TIME_DIGITS = 12
+_SAME_PLACE, _SAME_ANGLE = 1e-4, 0.1  # Metres and degrees. A recorded cycle closes only to within these.
 
 
 class MotionKey(NamedTuple):
@@ -82,7 +83,8 @@ class Motion:
     def is_closed(self) -> bool:
         """Does it end in the pose in which it began? Whole turns make no difference."""
         first, last = self.keys[0], self.keys[-1]
-        return first[1:3] == last[1:3] and (last.degrees - first.degrees) % 360 == 0
+        turn = math.remainder(last.degrees - first.degrees, 360)
+        return math.dist(first[1:3], last[1:3]) <= _SAME_PLACE and abs(turn) <= _SAME_ANGLE
 
     def carries_for(self, floor_layers: int) -> bool:
         """Does it carry a Godot body that has this platform_floor_layers?"""

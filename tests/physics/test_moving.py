@@ -100,7 +100,16 @@ def test_a_bad_motion_is_refused_by_name(tmp_path, motion, cause):
 
 
 def test_a_platforms_box_jumps_back_in_the_same_frame_as_its_faces():
-    ferry = Collider("ferry", [(0, 0), (1, 0)], motion=Motion([(0, 0, 0, 0), (1, 8, 0, 0)]))
-    geometry, time = World(Scene([ferry])).geometry, 1 - 1e-15
-    assert geometry.at(time).bounds[0] == approx((0, 0, 1, 0))
-    assert geometry.platforms.boxes_at(0, np.array([time]))[0] == approx((0, 0, 1, 0), abs=1e-5)
+    ferry = ps.Collider("ferry", [(0, 0), (1, 0)], motion=Motion([(0, 0, 0, 0), (1, 8, 0, 0)]))
+    geometry, time = ps.World(ps.Scene([ferry])).geometry, 1 - 1e-15
+    assert geometry.at(time).bounds[0] == pytest.approx((0, 0, 1, 0))
+    assert geometry.platforms.boxes_at(0, np.array([time]))[0] == pytest.approx((0, 0, 1, 0), abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("last", "jumps_back"),
+    [((0, 0, math.degrees(6.283)), False), ((1e-9, 0, -720), False), ((0, 0, 90), True), ((0.5, 0, 0), True)],
+)
+def test_a_cycle_jumps_back_unless_it_ends_where_it_began_but_for_rounding(last, jumps_back):
+    platform = ps.Collider("platform", SLAB, motion=Motion([(0, 0, 0, 0), (1, *last)]))
+    assert platform.has_restarted(1.01, 0.02) == jumps_back
