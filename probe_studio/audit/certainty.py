@@ -182,7 +182,7 @@ def _replays(variant: Setup, finding: Finding, own: Gait, gait: Gait) -> Iterato
     lead, run_up = _distance(own, end - first), _distance(gait, gait.run_up)
 
     def script(back: float, distance: float) -> Script:
-        """It starts `back` sooner if there is ground, and holds the key to `distance` from the start."""
+        """The run starts `back` sooner if there is ground, and holds the key to `distance` from `start`."""
         at = _ground_behind(variant.at(time), start, direction * back) if back > 0 else None
         frames = _frames_for(gait, distance + back * (at is not None))
         rest = inputs[end:] + inputs[-1:] * (_SPARE + 2 * max(gait.rise - own.rise, 0) * (jump is not None))

@@ -179,7 +179,7 @@ def _blocking_faces(geometry: Geometry) -> Floats:
 
 
 def exposed_faces(faces: Faces) -> Faces:
-    """Those that have a length, less the seams that two solids share."""
+    """The faces that have a length, less the seams that two solids share."""
     faces = faces[(faces.a != faces.b).any(axis=1)]
     vertices, numbers = np.unique(np.stack([faces.a, faces.b], axis=1) @ (1, 1j), return_inverse=True)
     first, second = numbers.reshape(-1, 2).T

@@ -36,10 +36,8 @@ def run(options: Namespace) -> int:
 
 def _runs(options: Namespace, world: World, scene: Scene, probe: Probe) -> list[ProbeRun]:
     positions = _read_positions(options.positions) if options.positions else [position_in(scene, options.at)]
-    settings, units = (
-        probe.settings_in(scene),
-        METRES if options.json and not probe.works_in_pixels else scene.units,
-    )
+    settings = probe.settings_in(scene)
+    units = METRES if options.json and not probe.works_in_pixels else scene.units
     if options.reach is not None:
         settings["reach"] = _reach(options.reach, scene)
         if not any(each.name == "reach" for each in probe.parameters):

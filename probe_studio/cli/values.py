@@ -14,7 +14,7 @@ class Pixels(NamedTuple):
 
 
 def parse_time(text: str) -> float:
-    from probe_studio.scene.limits import MAX_SECONDS  # It loads numpy, which `--help` must not wait for.
+    from probe_studio.scene.limits import MAX_SECONDS  # `--help` must not wait for its numpy.
 
     with suppress(ValueError):
         if 0 <= (seconds := float(text.strip().removesuffix("s"))) <= MAX_SECONDS:

@@ -43,7 +43,7 @@ def manual_pages() -> list[Path]:
 
 
 def search(sections: list[Section], query: str) -> list[Section]:
-    """Those that hold every word: first by their heading, and then by how often."""
+    """The sections that hold every word: first by their heading, and then by how often."""
     words = query.casefold().split()
 
     def rank(section: Section) -> tuple[int, int]:

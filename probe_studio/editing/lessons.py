@@ -27,9 +27,9 @@ class Lesson(NamedTuple):
     layers: list[str]  # The lesson draws only these layers.
     suggestion: dict[str, Any]  # The title of its "now try" button, what that does, and the note after it.
     stage: str | None = None  # The lesson opens with this stage lit.
-    opens_on_run: bool = False  # It opens on the frame that decides its run's first event.
-    offers_method: bool = False  # It offers to save the method as code.
-    frame: int | None = None  # It opens on this frame instead, by which the fault has grown plain.
+    opens_on_run: bool = False  # The lesson opens on the frame that decides its run's first event.
+    offers_method: bool = False  # The lesson offers to save the method as code.
+    frame: int | None = None  # The lesson opens on this frame instead, by which the fault has grown plain.
 
 
 def find_lessons() -> list[Lesson]:

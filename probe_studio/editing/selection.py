@@ -91,7 +91,7 @@ def listed_vertices(vertices: Iterable[VertexId]) -> Vertices:
 
 
 def vertices_among(owners: list[int], starts: Ints, places: Ints) -> Vertices:
-    """Those at these rising places in what `points_end_to_end` has given for the owners."""
+    """The vertices at these rising places in what `points_end_to_end` has given for the owners."""
     counts = np.diff(places.searchsorted(starts), append=len(places))
     return Vertices(places + np.repeat(np.array(owners, np.int64) * _PER_COLLIDER - starts, counts))
 

@@ -103,10 +103,8 @@ def contacts_near(geometry: Geometry, capsule: Capsule, support: Support, reach:
 
 def support_is_near(geometry: Geometry, capsule: Capsule, support: Support, reach: float) -> bool:
     """Is there a standable face, a tip to perch on, or something opposite to be wedged against?"""
-    near, centre = (
-        contacts_near(geometry, capsule, support, reach + _NEAR_REACH),
-        capsule.feet - (0.0, support.drop),
-    )
+    near = contacts_near(geometry, capsule, support, reach + _NEAR_REACH)
+    centre = capsule.feet - (0.0, support.drop)
     if any(each.normal.x * support.contact.normal.x <= 0 or each.face.standable for each in near):
         return True
     ends = [(each.face.a, each.face.b) for each in near]

@@ -41,7 +41,7 @@ _HELP = {
 
 
 class GameProbe(Probe):
-    """Its reach follows from its other settings."""
+    """This probe's reach follows from its other settings."""
 
     def settings(self, chosen: Mapping[str, float], units: Units = METRES) -> dict[str, float]:
         settings = {name: chosen.get(name, default) for name, default in _DEFAULTS.items()}
@@ -76,7 +76,7 @@ GAME_PROBE = GameProbe(
 
 
 def settings_in_use(check: GroundCheck) -> list[str]:
-    """Those that bear on a check of this shape."""
+    """The settings that bear on a check of this shape."""
     sizes = {"circle": ["radius"], "ray": [], "body": []}.get(check.shape, ["width", "height"])
     places = ["x", "y", "count", *["spread"] * (check.count > 1)] * (check.shape != "body")
     has_normal = check.distance > 0 or check.shape == "body"

@@ -67,7 +67,7 @@ FRAME = np.dtype(
         ("flag_is_wrong", "?"),
         ("by_platform", "?"),  # A platform may be near, so the level must be posed at `level_time`.
         # 1 + the index of the moving collider that the body rides, or last rode until it lands on another.
-        # It is 0 for none. A game may name it for an `unposed` frame.
+        # The number is 0 for none. A game may name it for an `unposed` frame.
         ("platform", "i4"),
         ("carry", "f8", 2),  # How far the ground under the feet moved in this frame. It is 0 in flight.
         ("pushed", "?"),  # A platform closes on the body, or carries it against something.
@@ -79,7 +79,7 @@ FRAME = np.dtype(
         ("is_rough", "?"),  # The body is measured as the box or capsule around its real shapes.
         ("flag_is_ours", "?"),  # A rigid body has named no flag, so `grounded` tells of its contacts.
         ("ignores_walls", "?"),  # No script of the player reads the wall flag.
-        ("reshaped", "?"),  # Its size is not that of the frame before.
+        ("reshaped", "?"),  # The body's size is not that of the frame before.
     ]
 )
 

@@ -71,10 +71,8 @@ def measure_ride(posed: Setup, frame: Frames, before: Vec2, under: Hit | None, t
         step = travel - (own.x * bool(frame["move"]), 0.0)
         owner = min(floors, key=lambda each: (step - floors[each]).length)
         floor, carry = geometry.colliders[owner], floors[owner]
-        frame["platform"], sides = (
-            (owner + 1) * bool(floor.motion),
-            [each for each in sides if each[0] != carry],
-        )
+        frame["platform"] = (owner + 1) * bool(floor.motion)
+        sides = [each for each in sides if each[0] != carry]
         if floor.motion and floor.motion.turns:
             # Each controller keeps another point of the body fixed to a turning floor, and any will do.
             top = position + (0.0, body.height + body.width)

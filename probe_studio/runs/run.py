@@ -16,7 +16,7 @@ from probe_studio.scene.vector import Vec2
 @dataclass(frozen=True, eq=False)
 class Run:
     setup: Setup
-    frames: Frames  # They have been measured against the setup.
+    frames: Frames  # The frames have been measured against the setup.
     script: Script | None = None  # A log has none. A run from the keyboard has one with no inputs.
     memories: Sequence[object] | None = None  # The controller's memory after each frame, if it ran here.
     setup_from: int = 0  # Earlier frames had another setup, since the scene may change during a pause.

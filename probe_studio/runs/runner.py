@@ -59,7 +59,7 @@ class Runner(Protocol):
         """Can it play this changed scene? A real game cannot take on every change that a model can."""
 
     def ran_by(self, setup: Setup) -> RanBy:
-        """It is asked once the runs have been played."""
+        """Callers ask this once the runs have been played."""
 
 
 class SimRunner:

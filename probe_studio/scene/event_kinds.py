@@ -11,7 +11,7 @@ class EventKind(NamedTuple):
     plural: str
     is_flag_fault: bool = False  # The grounded flag is at fault, and the motion may be right.
     needs_passing: bool = False  # Only a walk past its place, in the same direction, shows that it is cured.
-    needs_platform: bool = False  # It cannot happen in a level that stands still.
+    needs_platform: bool = False  # The event cannot happen in a level that stands still.
 
 
 EVENT_KINDS = {

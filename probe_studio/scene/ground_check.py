@@ -84,7 +84,7 @@ class GroundCheck:
     max_angle: float = ANY_NORMAL  # Degrees. A cast or a contact whose normal tilts further is no ground.
     layers: tuple[str, ...] | None = None  # The mask, by name. None is every layer.
     tag: str = ""  # If the script compares a tag, only colliders that have it count.
-    own_layer: str = ""  # That of the player's collider, unless the script itself leaves that collider out.
+    own_layer: str = ""  # The layer of the player's collider, unless the script leaves that collider out.
     # The rest says what the game's files have.
     call: str = ""  # Such as "Physics2D.OverlapCircle".
     file: str = ""  # From the project's folder, such as "Assets/Runner.cs".

@@ -24,7 +24,7 @@ class Parameter(NamedTuple):
     unit: str = ""  # What a plain number measures, such as "× radius".
     in_pixels: bool = False  # The default and the range are in the scene's pixels, until `in_metres`.
     is_inherited: bool = False  # A user's file does not declare it, so the scene's character gives its value.
-    for_platforms: bool = False  # It does nothing in a level that stands still, and is not offered there.
+    for_platforms: bool = False  # The setting does nothing in a still level, and is not offered there.
     is_mask: bool = False  # Each of its bits stands for a collision layer.
 
     def in_metres(self, units: Units) -> "Parameter":

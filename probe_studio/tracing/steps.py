@@ -67,7 +67,7 @@ class Cast(NamedTuple):
     hits: tuple[Hit, ...]  # Only a sphere-cast-all has more than one.
     inside: tuple[Collider, ...] = ()  # The colliders that it started inside.
     hits_inside: bool = False  # The 2D rule holds, and so it hits those.
-    per_collider: bool = False  # It is a cast-all, which goes on and gives one hit for each collider.
+    per_collider: bool = False  # A cast-all goes on, and gives one hit for each collider.
     label: str = ""  # What the code calls it, if anything.
 
     @property
@@ -125,7 +125,7 @@ class Note(NamedTuple):
     at: Vec2 | None = None
     is_defect: bool = False  # The note says what goes wrong in the stage of its role.
     key: StepKey | None = None
-    direction: Vec2 | None = None  # It is of something that goes this way from `at`, such as a velocity.
+    direction: Vec2 | None = None  # The note is of something that goes this way from `at`.
 
 
 class AngleFilter(NamedTuple):

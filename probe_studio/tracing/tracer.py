@@ -112,7 +112,7 @@ class Tracer:
         *,
         label: str = "primary",
     ) -> Hit | None:
-        """It goes on past any hit that is not accepted. Like `shape_overlap`, it is no public API."""
+        """The cast goes on past any hit that is not accepted. Like `shape_overlap`, this is no public API."""
         shape = fitted(self._world, shape, origin)
         hit = cast_shape(self._world, shape, origin, direction, limit)
         if hit and accepts and not accepts(hit):

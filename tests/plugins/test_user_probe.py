@@ -10,7 +10,7 @@ from probe_studio.audit.in_worker import audit_in
 from probe_studio.common.worker import Worker
 from probe_studio.plugins import user_probe
 from probe_studio.plugins.probe_code import ProbeCode
-from probe_studio.plugins.user_code import Source
+from probe_studio.plugins.user_code import UserSource
 from probe_studio.plugins.user_probe import template
 from probe_studio.probes.catalogue import PROBES
 from probe_studio.probes.narration import report
@@ -47,7 +47,7 @@ def test_a_new_probe_is_near_far_step_for_step(own):
 
 
 def test_a_new_probe_needs_no_trace_in_an_audit(tmp_path):
-    assert not ProbeCode(Source(ProbeCode, tmp_path / "new.py", template(), 1, 60, 60)).may_read_trace
+    assert not ProbeCode(UserSource(ProbeCode, tmp_path / "new.py", template(), 1, 60, 60)).may_read_trace
 
 
 def test_plain_pairs_numpy_values_and_parameters_work_in_a_file_saved_on_windows(own):

@@ -1,10 +1,10 @@
 """Running a scene's checks."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from probe_studio.audit.basis import Basis, pose_basis, run_basis
 from probe_studio.audit.checks.assertions import (
@@ -14,8 +14,7 @@ from probe_studio.audit.checks.assertions import (
     run_assertion,
     value_text,
 )
-from probe_studio.audit.checks.validity import missed_stand, pose_problem, run_problem
-from probe_studio.audit.judge import NORMAL_TOLERANCE
+from probe_studio.audit.checks.validity import pose_problem, run_problem
 from probe_studio.audit.walking.game_check import is_of_the_flag
 from probe_studio.audit.walking.occurrences import faults_among
 from probe_studio.common.caching import memoize_by_identity
@@ -34,9 +33,8 @@ from probe_studio.runs.runner import runner_of
 from probe_studio.runs.scripts import script_of_check
 from probe_studio.scene.model import ANY_EVENT, GAME_CONTROLLER, Check, Scene
 from probe_studio.scene.schema import EXPECTATIONS, RUN_EXPECTATIONS
-from probe_studio.scene.units import Units, direction_text
+from probe_studio.scene.units import Units
 from probe_studio.scene.user_files import is_same_file, is_user_file
-from probe_studio.scene.vector import Vec2, angle_between, tilt
 
 
 class CheckCase(NamedTuple):

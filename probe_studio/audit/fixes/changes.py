@@ -67,9 +67,9 @@ class Fix(NamedTuple):
     gains: tuple[Reading, ...]  # For each measure, its reading where it gained the most.
     harms: tuple[Reading, ...] = ()  # Likewise, where it lost the most.
     broken_kinds: tuple[str, ...] = ()  # One for each finding that is new, or that has spread.
-    only_uncovers: bool = False  # Those were measured, so any harm that they do is in `harms`.
+    only_uncovers: bool = False  # The new findings were measured, so any harm is in `harms`.
     noun: str = "finding"
-    is_partial: bool = False  # It did so much harm that only a part of the level was walked with it.
+    is_partial: bool = False  # The change did so much harm that only a part of the level was walked.
 
     @property
     def clears(self) -> int:

@@ -75,7 +75,7 @@ class Evaluator:
         return {index: self._checks[self.setup_with(change), index] for index in indices}
 
     def cured(self, sweep: Sweep, change: Change, indices: Sequence[int]) -> list[int]:
-        """Those that the change cures, with room to spare."""
+        """The findings that the change cures, with room to spare."""
         for each in filter(None, (change, sweep.short_of(change, *_ROOM))):
             indices = [index for index, check in self.spot_checks(each, indices).items() if check.is_cure]
         return list(indices)

@@ -15,7 +15,7 @@ class Edit(NamedTuple):
 
     file: str  # From the project's folder.
     number: int
-    text: str  # It has no indent.
+    text: str  # The line has no indent.
     under: str = ""  # The line is a new one of this node or resource. Otherwise it replaces the old.
     title: str = ""  # What to do, where that is not to set a value.
 
@@ -44,7 +44,7 @@ def game_of(setup: Setup) -> TunableGame | None:
 
 
 def run_each(plays: Sequence[tuple[Setup, Script]]) -> Iterator[Run]:
-    """They share one runner. A game plays them all at once, so that no core waits."""
+    """The plays share one runner. A game plays them all at once, so that no core waits."""
     if plays and (game := game_of(plays[0][0])):
         return game.run_each(plays)
     batches = (

@@ -51,10 +51,8 @@ def check_advice(found: Audit, wanted: Sequence[int], progress: Progress) -> Adv
     for fault in dict.fromkeys(search.places[each].fault for each in wanted if each in search.places):
         fixes |= {each.change.text: each for each in search.fixes_for(fault, wanted)}
     left = [index for index in wanted if not any(index in each.cleared for each in fixes.values())]
-    kinds, tried = (
-        tuple(found.findings[index].kind for index in left),
-        ("each value of the check", "its shape"),
-    )
+    kinds = tuple(found.findings[index].kind for index in left)
+    tried = ("each value of the check", "its shape")
     best_first = sorted(fixes.values(), key=lambda each: -each.clears)
     return Advice(tuple(best_first), (NoFix(tuple(left), kinds, tried=tried),) * bool(left))
 

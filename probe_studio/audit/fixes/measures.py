@@ -11,7 +11,7 @@ from probe_studio.scene.units import Units
 class Measure(NamedTuple):
     name: str  # JSON uses this.
     unit: Literal["frame", "time", "jump", "pose", "spot", "length", "angle"]
-    wording: str  # It follows "it", and has a place for the amount.
+    wording: str  # The words follow "it", and have a place for the amount.
     more_is_better: bool = False
 
 

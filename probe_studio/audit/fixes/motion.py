@@ -136,7 +136,7 @@ class Baseline:
         return np.convolve(hangs, np.ones(count)) > 0
 
     def _takes_off(self, rises: Floats, press: int) -> bool:
-        """It must rise clear of the ground, and faster than the slope was already taking it up."""
+        """The body must rise clear of the ground, and faster than the slope was already taking it up."""
         gains = rises[press:] - max(rises[max(press - 1, 0)], 0.0)
         return bool(gains.max() > _TAKE_OFF_SPEED * self._dt and gains.cumsum().max() > 3 * self._touching)
 

@@ -107,19 +107,15 @@ def _shortenings(setup: Setup, findings: Sequence[Finding]) -> Iterator[Change]:
     motions, cuts = dict[int, Motion](), dict[int, float]()
     for index, motion, finding in _blamed(setup, findings, "crushed-between"):
         assert finding.cause
-        direction, (_, *pinching, _) = (
-            finding.cause.values["direction"],
-            motion.key_at(finding.cause.values["time"]),
-        )
+        direction = finding.cause.values["direction"]
+        (_, *pinching, _) = motion.key_at(finding.cause.values["time"])
         furthest = direction.dot(pinching) - _HEADROOM * setup.scene.capsule.height
         keys = motions.get(index, motion).keys
         excesses = [max(direction.dot(key[1:3]) - furthest, 0.0) for key in keys]
         if any(excesses) and not all(excesses):
             drawn_back = (_moved(key, direction * -by) for key, by in zip(keys, excesses, strict=True))
-            motions[index], cuts[index] = (
-                replace(motion, keys=tuple(drawn_back)),
-                cuts.get(index, 0) + max(excesses),
-            )
+            motions[index] = replace(motion, keys=tuple(drawn_back))
+            cuts[index] = cuts.get(index, 0) + max(excesses)
     if motions:
         how = f"end its path {length_text(setup.scene.units, next(iter(cuts.values())))} sooner"
         yield _change(setup, "Stop {} short", how, motions)

@@ -21,7 +21,7 @@ _FURTHEST_IN_A_GAME = 8
 _MOST_TIMES = 3  # Of a count. Far more slides or rays hide a fault in one run, and not in the next.
 _SHORTEST, _LONGEST = 1e-3, 0.6  # Of the body's height. A longer reach would hold a body that should fall.
 _THICKEST = 0.05  # Of its height too. On a thicker skin, the body is seen to float.
-# These make a character what it is. A fault that goes with a small change to one has gone by luck.
+# These settings define a character. A fault that a small change to one clears has gone by luck.
 _PACE = (
     "stops_at_walls",
     "frame_rate",
@@ -110,9 +110,8 @@ def _sweeps(setup: Setup, part: Target, declared: Parameter, now: float) -> Iter
     if declared.kind == "flag":
         yield Sweep(declared.name, [_change(setup, part, declared, not now)])
         return
-    if (
-        declared.is_mask and setup.world.geometry.platforms
-    ):  # It is no amount, and may only gain their layers.
+    if declared.is_mask and setup.world.geometry.platforms:
+        # A mask is no amount, and may only gain the platforms' layers.
         masks = {int(now) | each.motion.collision_layer for each in setup.scene.colliders if each.motion}
         masks.add(reduce(or_, masks))
         if wider := sorted(masks - {now}):

@@ -81,7 +81,7 @@ class StandingTrials:
         return [run_in_scene(scene, setup.world, probe, scene.capsule.at(each + lift)) for each in poses]
 
     def _error(self, setup: Setup, kind: str, runs: Sequence[ProbeRun]) -> float:
-        """It is NaN, and so neither better nor worse, if the probe no longer gives what was wrong."""
+        """The error is NaN, and so neither better nor worse, if the probe no longer gives what was wrong."""
         if kind in ("false-air", "floor-lost", "false-ground"):
             return sum(run.ground.grounded == (kind == "false-ground") for run in runs)
         return float(np.max([self._error_in(setup, kind, run) for run in runs]))

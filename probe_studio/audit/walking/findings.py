@@ -214,7 +214,7 @@ def _replays(setup: Setup, occurrence: Occurrence, gait: Gait) -> Iterator[Scrip
 
 
 def settled_script(setup: Setup, frames: Frames, last: int, keys: list[Input]) -> Script:
-    """It settles where the frame at `last` ended, if that is on the ground, and goes on with the keys."""
+    """The body settles where the frame at `last` ended, if on the ground, and goes on with the keys."""
     start, settling = position_at(frames, last), SETTLE * bool(frames["grounded"][last])
     # The keys must meet the platforms at the same times, so the body settles that much sooner.
     then = float(frames["level_time"][last])

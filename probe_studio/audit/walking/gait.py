@@ -16,7 +16,7 @@ from probe_studio.scene.player import Input, packed
 from probe_studio.scene.vector import Vec2
 
 SETTLE = 4  # Frames with no input that begin a run, in which the controller finds the floor.
-_SECONDS = 1.5  # It walks for this long, and then jumps for as long.
+_SECONDS = 1.5  # The body walks for this long, and then jumps for as long.
 _FULL_SPEED = 0.95  # The run-up ends at this share of the top speed.
 _LEAST_JUMP = 0.02  # Of the body's height. A character that rises less has no jump.
 

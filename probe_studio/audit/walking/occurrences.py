@@ -125,7 +125,7 @@ def platform_of(run: Run, event: Event) -> Collider | None:
 def positions_during(run: Run, event: Event) -> Floats:
     """A fault of a platform has one place, wherever that has got to: the place that it has at time 0."""
     frames, first = run.frames, event.first
-    if event.kind == "fell-out":  # Its place is where the body last stood.
+    if event.kind == "fell-out":  # A fall's place is where the body last stood.
         last = max(np.flatnonzero(frames["grounded"]), default=0)
         return np.array(frames["position"][last : last + 1])
     is_flight = event.kind == "lost-ground"

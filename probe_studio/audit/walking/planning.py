@@ -35,7 +35,7 @@ from probe_studio.scene.vector import UP, Vec2
 MOST_WALKED_FRAMES = 2_000_000  # To play this many takes some minutes.
 _LINGER_FRAMES, _LINGER_SECONDS = 30, 0.5  # Pushing for the longer of these is enough for any event to show.
 _OFFSETS = 0.0, 0.37, 0.71  # In strides. They are uneven, so that no size of tile falls in step with all.
-_FEWER_OFFSETS, _MANY_LEGS = (0.0, 0.53), 8  # These save time, in a game or on ground of more legs.
+_FEWER_OFFSETS, _MANY_LEGS = (0.0, 0.53), 8  # Fewer save time, in a game or on ground of more legs.
 _LEG = 300  # Frames. Longer ground is walked in legs, so that a part can be walked again by itself.
 _SLOWEST = 4  # A leg may take this many times as long as it would on the level.
 _LONGEST_FALL = 300  # Frames. A walk may take this many more, for a fall off its end.

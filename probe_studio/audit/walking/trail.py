@@ -56,10 +56,8 @@ class TrailRecorder:
         ]
         if not soles:
             return np.empty((0, 4))
-        body, faces = (
-            self._setup.scene.capsule,
-            exposed_faces(without_platforms(self._setup).world.geometry.faces),
-        )
+        body = self._setup.scene.capsule
+        faces = exposed_faces(without_platforms(self._setup).world.geometry.faces)
         ups = faces.normals[:, 1] / np.hypot(*faces.normals.T)
         faces = faces[np.where(faces.solid, ups, np.abs(ups)) > _LEAST_UP]
         lines = np.asarray(shapely.linestrings(np.stack([faces.a, faces.b], axis=1)))

@@ -89,10 +89,8 @@ def _carry(
     on = next((each for each in acting if each.piece.collider.motion and _role(each) == "floor"), None)
     if not (on and (platform := on.piece.collider).motion):
         return []
-    wanted, moved = (
-        -platform.displacement(on.point, last.time, last.since),
-        stepped.position - capsule.position,
-    )
+    wanted = -platform.displacement(on.point, last.time, last.since)
+    moved = stepped.position - capsule.position
     if wanted.length < _NO_MOVE:
         return []
     across = wanted.x if own is None else sorted((0.0, moved.x - own * start.dt, wanted.x))[1]

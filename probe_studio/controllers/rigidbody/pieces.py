@@ -50,7 +50,7 @@ def pieces_near(geometry: Geometry, low: Vec2, high: Vec2) -> Iterator[Piece]:
 
 
 def pieces_of(geometry: Geometry, owner: int, low: Vec2, high: Vec2) -> Iterator[Piece]:
-    """Those of one collider, as it is drawn."""
+    """The pieces of one collider, as it is drawn."""
     converted, collider = _converted.setdefault(geometry.platforms or geometry, {}), geometry.colliders[owner]
     if owner not in converted:
         converted[owner] = _polygon(owner, collider) or _chain(collider)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.vector import ORIGIN, Vec2
 
-if TYPE_CHECKING:  # It would load shapely.
+if TYPE_CHECKING:  # Importing the pieces would load shapely.
     from probe_studio.controllers.rigidbody.pieces import Piece
 
 

@@ -48,7 +48,7 @@ class _Platform(NamedTuple):
 
 
 class Simulation:
-    """It is a function of the level and its `history`. Fixtures are known by their hashes."""
+    """A simulation is a function of the level and its `history`. Fixtures are known by their hashes."""
 
     def __init__(self, geometry: Geometry, start: Start, first: Move) -> None:
         capsule = start.capsule

@@ -31,7 +31,7 @@ _HINTS = {
 
 
 class Handle(NamedTuple):
-    """It is also the drag that a press on it starts."""
+    """A handle is also the drag that a press on it starts."""
 
     kind: Literal["stop", "turn", "pivot", "travel", "wait"]
     owner: int
@@ -75,7 +75,7 @@ def edited_platform(scene: Scene, selection: Selection) -> int | None:
 
 
 def motion_handles(scene: Scene, selection: Selection, time: float, pixel: float) -> list[Handle]:
-    """Those in front come first."""
+    """The handles in front come first."""
     if (owner := edited_platform(scene, selection)) is None:
         return []
     collider, chosen = scene.colliders[owner], selection.stop
@@ -181,10 +181,8 @@ def _turned(handle: Handle, workspace: Workspace, _: Pointer, pointer: Pointer) 
     """The angle goes on from the one on show, so that a drag can wind up whole turns."""
     document, owner, number = workspace.document, handle.owner, handle.number
     collider = document.committed.colliders[owner]
-    stop, shown = (
-        stops.editable_stops(collider)[number],
-        stops.editable_stops(document.scene.colliders[owner]),
-    )
+    stop = stops.editable_stops(collider)[number]
+    shown = stops.editable_stops(document.scene.colliders[owner])
     last = shown[number].degrees if number < len(shown) else stop.degrees
     angle = last + ((pointer.at - collider.pivot - stop.offset).angle - 90 - last + 180) % 360 - 180
     angle = rounded_turn(angle, pointer, workspace.snapping)

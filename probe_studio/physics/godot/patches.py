@@ -70,10 +70,8 @@ def patch_around(geometry: Geometry, scale: float, x: float, y: float, room: flo
     if patch is None:
         if len(known) >= _MOST_PATCHES:
             known.clear()
-        middle, half = (
-            Vec2(column + 0.5, -row - 0.5) * (size / scale),
-            (0.5 + 1 / _ROOMS_PER_CELL) * size / scale,
-        )
+        middle = Vec2(column + 0.5, -row - 0.5) * (size / scale)
+        half = (0.5 + 1 / _ROOMS_PER_CELL) * size / scale
         patch = known[key] = _patch_of(geometry, scale, middle - (half, half), middle + (half, half))
     return patch
 

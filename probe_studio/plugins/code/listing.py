@@ -29,7 +29,7 @@ class Row(NamedTuple):
     remark: str = ""  # How often it ran, and how much its calls did.
     detail: str = ""
     steps: tuple[int, ...] = ()  # The places in the run's flattened trace of the steps that it took.
-    serves: tuple[int, ...] = ()  # Those or, if it took none, one that a line of its paragraph took.
+    serves: tuple[int, ...] = ()  # Its own steps or, if it took none, one that its paragraph took.
     is_open: bool | None = None  # None if it has no call to open.
     failed: bool = False
     error: str = ""  # Only the line that raised has this, and not those that called it.

@@ -19,7 +19,7 @@ _MOST_PASSES, _MOST_SECONDS, _DEEPEST = 3000, 0.5, 12
 
 
 class Value(NamedTuple):
-    name: str  # It is empty for what a function returns.
+    name: str  # What a function returns has no name.
     short: str
     full: str
 

@@ -29,7 +29,7 @@ class Statement(NamedTuple):
 
     lines: range
     assigned: Quantities
-    body: range  # It is empty for a simple statement, and for a body on the head's own line.
+    body: range  # The range is empty for a simple statement, and for a body on the head's own line.
     is_test: bool
     is_for: bool
     returns: bool

@@ -26,7 +26,7 @@ _BRACKETS: dict[type, str] = {list: "[]", tuple: "()", set: "{}", frozenset: "{}
 
 class Wording(NamedTuple):
     units: Units
-    known: Quantities  # It has the quantities of fields.
+    known: Quantities  # The quantities of fields.
     in_full: bool = False
 
     def text(self, value: object, quantity: Quantity = None) -> str:
@@ -129,7 +129,7 @@ def _is_pair(value: Any) -> bool:
 
 
 def _fields(value: Any) -> dict[str, object]:
-    """Those of a named tuple or a dataclass."""
+    """The fields of a named tuple or a dataclass."""
     declared = vars(type(value))
     if issubclass(type(value), tuple) and "_fields" in declared:
         return dict(zip(declared["_fields"], tuple.__iter__(value), strict=False))

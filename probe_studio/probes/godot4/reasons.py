@@ -99,11 +99,9 @@ def _lip_height(record: MoveRecord, hit: Hit) -> float:
 
 
 def _below(record: MoveRecord, support: Support) -> Fact:
-    gap, reach, surface = (
-        support.drop,
-        record.body.snap_length / record.scale,
-        record.surface(support.contact),
-    )
+    gap = support.drop
+    reach = record.body.snap_length / record.scale
+    surface = record.surface(support.contact)
     if gap < -ROUNDING:
         return f.SolesInside(surface.collider, -gap)
     if not surface.is_floor:

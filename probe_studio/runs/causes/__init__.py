@@ -53,12 +53,12 @@ def deciding_frame(frames: Frames, event: Event) -> int:
         return event.first + int(np.argmin(frames["grounded"][event.first : event.last + 1]))
     if event.kind == "stuck" and frames["depth"][event.first] <= NOTICEABLE:
         return min(event.first + _SETTLING, event.last)
-    if event.kind == "slides":  # Its first frame may only let go of the key.
+    if event.kind == "slides":  # A slide's first frame may only let go of the key.
         return min(event.first + 1, event.last)
     if event.kind == "fell-out":
         over_something = np.flatnonzero(np.isfinite(frames["gap"][: event.first]))
         return int(over_something[-1]) + 1 if len(over_something) else 0
-    if event.kind == "passes-through":  # It may have begun to sink before its middle got in.
+    if event.kind == "passes-through":  # The body may have begun to sink before its middle got in.
         clear = np.flatnonzero(frames["depth"][: event.first] <= NOTICEABLE)
         return int(clear[-1]) + 1 if len(clear) else 0
     if event.kind == "lurch" and event.first > _RELEASE:

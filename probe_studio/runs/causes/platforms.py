@@ -90,11 +90,9 @@ def _floor_spoils_jump(run: Run, index: int) -> Reason | None:
     if not (found := _floor(run, index)):
         return None
     setup, frames = run.setup, run.frames
-    lift, jump, gap = (
-        found[1].y / setup.dt,
-        setup.arguments.get("jump_speed"),
-        float(frames["gap"][index - 1]),
-    )
+    lift = found[1].y / setup.dt
+    jump = setup.arguments.get("jump_speed")
+    gap = float(frames["gap"][index - 1])
     if jump and setup.controller.is_rigid_body and lift > jump / 2:
         return reason("floor-outruns-jump", collider=found[0], lift=lift, jump=jump)
     is_above = lift < 0 and gap > NOTICEABLE and not frames["grounded"][index - 1 : index + 1].all()

@@ -39,11 +39,9 @@ def cause_from_game(
     of_flag = EVENT_KINDS[event.kind].is_flag_fault or event.kind == "jump-refused"
     if not of_flag and (controller.is_rigid_body or controller.uses_move_and_slide):
         return None  # An engine moves this body, so its casts can be to blame only for its flag.
-    frame, steps, before = (
-        recorded_frame(run, event, index),
-        casts_at(index),
-        model.trace.steps if model else (),
-    )
+    frame = recorded_frame(run, event, index)
+    steps = casts_at(index)
+    before = model.trace.steps if model else ()
     casts = list(records_in(steps, run.setup.world.geometry, len(list(flatten(before)))))
     slop = assumed_slop(run.setup.scene.capsule, run.frames[index : index + 1])
     cause = cause_from_records(frame, event.kind, casts, slop)

@@ -129,10 +129,8 @@ def _closest_match(setup: Setup, frames: Frames, rows: list[int], last: Resimula
     """What the log leaves open is tried, likeliest first. `last` is the model's frame before."""
     start, end = rows[-2:]
     position, grounded = position_at(frames, start), bool(frames["grounded"][start])
-    memory, tried = (
-        _memory(setup.at(float(frames["level_time"][start])), position, grounded, last),
-        list[Resimulation](),
-    )
+    memory = _memory(setup.at(float(frames["level_time"][start])), position, grounded, last)
+    tried = list[Resimulation]()
     inputs, played = _possible_inputs(setup, frames, end), list[Evidence]()
     for velocity in dict.fromkeys(_possible_velocities(setup, frames, rows, last)):
         for pressed in inputs:

@@ -121,10 +121,8 @@ def seen_flights(run: Run, lost: Flags) -> Flags:
 
 def _flight_length(run: Run, first: int, last: int) -> float:
     """How far across it goes, and a little more: a hop just short of an edge is part of going over it."""
-    across, width = (
-        run.frames["position"][last, 0] - carried(run, first, last).x,
-        run.setup.scene.capsule.width,
-    )
+    across = run.frames["position"][last, 0] - carried(run, first, last).x
+    width = run.setup.scene.capsule.width
     is_cut_short = last == len(run.frames) - 1
     return float(abs(across)) + width * (_UNSEEN_FLIGHT if is_cut_short else 1)
 

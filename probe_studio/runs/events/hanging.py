@@ -13,15 +13,11 @@ from probe_studio.runs.terrain.walls import are_touching_ground, touch_distance,
 _HANG = 1 / 3  # Seconds.
 _REMEMBERED = 600  # Frames. These, before a hang, show how high the body usually stands.
 _ONE_PLACE = 0.05  # Radii. The top of a jump stays within this for far less than a hang.
-_SHAKE, _SHAKE_TURNS, _SHAKE_TIME = (
-    0.05,
-    5,
-    1.0,
-)  # Radii each way, how many turns, and within how many seconds.
+_SHAKE, _SHAKE_TURNS, _SHAKE_TIME = 0.05, 5, 1.0  # Radii each way, so many turns, and within so many seconds.
 
 
 def stuck(run: Run, inside: Flags) -> Flags:
-    """It goes by the motion, so neither a tremble nor a grounded flag hides a hang."""
+    """The test goes by the motion, so neither a tremble nor a grounded flag hides a hang."""
     frames, count = run.frames, max(frames_lasting(run, _HANG), 2)
     # A floor that rises into a standing body does not hold it fast.
     sunk, flags = inside & ~frames["carry"].any(axis=1), np.zeros(len(frames), bool)
@@ -43,7 +39,7 @@ def stuck(run: Run, inside: Flags) -> Flags:
 
 
 def _hangs_on_wall(run: Run, first: int, last: int) -> bool:
-    """It counts as grounded against a wall, and is higher than it stood before. Some bodies always hover."""
+    """The body counts as grounded against a wall, higher than it stood before. Some bodies always hover."""
     setup, before = run.setup_at(last), run.frames[max(first - _REMEMBERED, 0) : first]
     touch, usual = touch_distance(setup, run.frames[last : last + 1]), 0.0
     if first:

@@ -133,10 +133,8 @@ def _rising(run: Run) -> _Rising:
 def _fastest_throw(run: Run, index: int, *, seams_too: bool) -> float:
     """The upward speed that running into the ground before this frame can give."""
     setup, first = run.setup_at(index), max(index - _APPROACH, 0)
-    approach, places = (
-        run.frames[first : index + 1],
-        [carried(run, at, index) for at in range(first, index + 1)],
-    )
+    approach = run.frames[first : index + 1]
+    places = [carried(run, at, index) for at in range(first, index + 1)]
     speed = float(np.nanmax([*approach["speed"][:-1], *np.abs(approach["velocity"][:-1, 0])], initial=0))
     hits = (beneath(setup, each) for each in places)
     direction = np.sign(places[-1].x - places[0].x)

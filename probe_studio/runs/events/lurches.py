@@ -40,7 +40,7 @@ def _leaping(run: Run, steps: Floats, inside: Flags) -> Flags:
 
 
 def _let_go(run: Run, known: Flags, falls: Floats, least: float) -> Flags:
-    """Its velocity grew while something held it back, and it takes all of that on when it is free."""
+    """The velocity grew while something held the body back, and takes full effect once the body is free."""
     frames, kept = run.frames, (-run.frames["velocity"][:, 1]).clip(0)
     stored, flags = kept - falls, np.zeros(len(frames), bool)
     if stored.max() <= least / 2:

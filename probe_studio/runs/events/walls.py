@@ -64,7 +64,7 @@ def _walled(run: Run, indices: Ints, places: Floats, sides: tuple[int, ...], rea
 
 
 def stopped_by_nothing(run: Run, inside: Flags) -> Flags:
-    """It walks, and then stands with the key held. In a log, another key or body may have stopped it."""
+    """The body walks, and then stands with the key held. In a log, another key or body may explain that."""
     setup, frames, radius = run.setup, run.frames, radius_for_events(run.setup.scene.capsule)
     onward, still = strides(frames) * frames["move"], _STOPPED * radius * setup.dt
     pushing = has(frames, Channel.STEP | Channel.MOVE) & (frames["move"] != 0) & frames["grounded"] & ~inside

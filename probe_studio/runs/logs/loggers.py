@@ -37,7 +37,7 @@ LOGGERS = (GODOT_4, GODOT_3, UNITY)
 
 
 def logger_for(level: Path) -> Logger:
-    """That of the project which the level lies in or, failing that, of the level's format."""
+    """The logger of the project which the level lies in or, failing that, of the level's format."""
     if project := GODOT_4.project_of(level):
         with suppress(OSError):
             version = re.search(rb"config_version\s*=\s*(\d{1,9})", (project / GODOT_4.marker).read_bytes())

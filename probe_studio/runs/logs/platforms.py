@@ -83,7 +83,7 @@ def logged_run(setup: Setup, frames: Frames, earlier: Run | None = None, known: 
         new["on_other"] |= _may_be_stopped(new, body, boxes)
         if not has_floors:
             new["on_other"] |= _may_ride(frames, first, body, boxes)
-    new[: len(lead)] = lead  # It was taken along only so that the next frame has one before it.
+    new[: len(lead)] = lead  # That frame was taken along only so that the next has one before it.
     return run
 
 

@@ -54,7 +54,7 @@ class ParsedRows(NamedTuple):
     problems: dict[int, str]  # By line: the frames that could not be read.
     malformed: frozenset[int]  # The lines of those that could not even be split into cells, as if cut short.
     skipped: list[int]  # The lines of other records.
-    lines: list[int]  # Those of the frames.
+    lines: list[int]  # The line of each frame.
 
 
 def anchors_of(scene: Scene) -> dict[str, Vec2]:

@@ -34,7 +34,7 @@ class Header(NamedTuple):
     names: tuple[str, ...] = ()  # JSON Lines has none.
     delimiter: str = ""
     width: int = 0  # Unnamed columns after these may be left out.
-    vectors: str = ""  # Those with no quotes round them fill "one" column, or "several".
+    vectors: str = ""  # Vectors with no quotes round them fill "one" column, or "several".
 
 
 class Rows(NamedTuple):
@@ -117,7 +117,7 @@ def rows_in(header: Header, text: str, first_line: int, wanted: Collection[str] 
 
 
 def _header_of(lines: list[Line]) -> tuple[Header, int]:
-    """It comes with the number of the first line beneath it."""
+    """The header, and the number of the first line beneath it."""
     records = [line for line in lines if re.match(r'\s*\{\s*"', line.text)]
     delimiter = choose_delimiter([Line(number, _BARE_VECTOR.sub("0", text)) for number, text in lines])
     bare = any(_BARE_VECTOR.search(re.sub(r'"[^"]*"', "", line.text)) for line in lines[-LINES_TO_SNIFF:])
