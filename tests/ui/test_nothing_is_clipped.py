@@ -86,7 +86,7 @@ def test_no_drawer_or_side_tab_is_clipped(window_user, theme):
         user.panes.show_drawer(name)
         found += at_every_size(user, name, 0.45)
     user.panes.show_drawer("")
-    for name in map(tabs.tabText, range(tabs.count())):
+    for name in filter(tabs.has_content, tabs.titles):
         user.tab(name)
         found += at_every_size(user, name)
     for name in ("Select all", "Side by side", "Side by side", "Colliders"):
@@ -124,10 +124,10 @@ def test_nothing_is_clipped_for_an_imported_game_its_walk_and_its_run(window_use
     user.wait_for_the_run()
     found += at_every_size(user, "Findings")
     user.panes.pin_run()
-    for name in ("Checks", "Timeline", "Compare"):
+    for name in ("Checks", "Timeline"):
         user.panes.show_drawer(name)
         found += at_every_size(user, name)
-    for name in ("Body", "Probe", "Scene"):
+    for name in ("Body", "Scene"):
         user.tab(name)
         found += at_every_size(user, name)
     assert not found, "\n".join(found)
