@@ -38,7 +38,7 @@ from probe_studio.ui.jobs.checker import Checker, Status
 from probe_studio.ui.panels.check_form import CheckForm, failure_text
 from probe_studio.ui.state.studio import Studio
 
-_COLUMNS = {"Result": 11, "Probe": 16, "Check": 10}
+_COLUMNS = {"Result": 11, "Probe": 11, "Check": 10}
 _CELL_PADDING = QSize(16, 4)
 _LIST_SHARE, _FORM_SHARE = 6, 9
 # The text and the colour of each outcome.
