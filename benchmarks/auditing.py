@@ -12,7 +12,8 @@ from benchmarks.levels import hills, pile, tower
 from benchmarks.timing import Figure, best_of, seconds
 from probe_studio import Scene, World
 from probe_studio.audit.in_worker import audit_in
-from probe_studio.audit.standing import DEFAULT_STEP, Audit, audit
+from probe_studio.audit.result import DEFAULT_STEP, Audit
+from probe_studio.audit.standing import audit
 from probe_studio.common.worker import Worker
 from probe_studio.plugins.user_probe import UserProbe, template
 from probe_studio.probes.catalogue import PROBES

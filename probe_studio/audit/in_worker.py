@@ -1,25 +1,24 @@
-"""An audit in a worker process, where it holds up no window and a user's probe can be stopped."""
+"""An audit in a worker process, where it holds up no window and a user's probe can be stopped.
+
+Only the worker imports the audits themselves, so the window starts without them.
+"""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from probe_studio.audit.certainty import standing_audit
 from probe_studio.audit.findings import Finding
 from probe_studio.audit.fixes.advice import Advice
-from probe_studio.audit.fixes.search import advice_for
 from probe_studio.audit.progress import Progress
 from probe_studio.audit.result import Audit
-from probe_studio.audit.standing import failure_at
 from probe_studio.audit.walking.ground import Box
-from probe_studio.audit.walking.walk import walk
 from probe_studio.common.errors import UserError
 from probe_studio.common.worker import Worker, WorkerStopped, report_partial, report_progress
 from probe_studio.controllers.controller import Controller
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.world import World
 from probe_studio.plugins.user_file import stopped_probe
-from probe_studio.probes.probe import Probe
+from probe_studio.probes.probe import Probe, failure_at
 from probe_studio.scene.model import Scene
 
 
@@ -46,7 +45,7 @@ def fixes_in(worker: Worker, found: Audit, progress: Progress) -> Advice:
     with _when_users_code_stops(
         lambda _: UserError("your code hung or crashed at a value that was being tried")
     ):
-        return worker.call(advice_for, found, report_progress, progress=progress)
+        return worker.call(_fixes, found, progress=progress)
 
 
 @contextmanager
@@ -60,13 +59,23 @@ def _when_users_code_stops(error_for: Callable[[WorkerStopped], UserError]) -> I
 
 
 def _walk(scene: Scene, probe: Probe, override: Controller | None, within: Box | None) -> dict[str, Any]:
+    from probe_studio.audit.walking.walk import walk
+
     setup = Setup(scene, World(scene), probe, override)
     so_far = report_partial if setup.controller.runner else None  # A model's walk is over too soon for that.
     return _results(walk(setup, within, report_progress, so_far=so_far))
 
 
 def _audit(scene: Scene, probe: Probe, step: float) -> dict[str, Any]:
+    from probe_studio.audit.certainty import standing_audit
+
     return _results(standing_audit(scene, World(scene), probe, step, report_progress))
+
+
+def _fixes(found: Audit) -> Advice:
+    from probe_studio.audit.fixes.search import advice_for
+
+    return advice_for(found, report_progress)
 
 
 def _results(found: Audit) -> dict[str, Any]:

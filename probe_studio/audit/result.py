@@ -22,6 +22,7 @@ from probe_studio.scene.tiles import Grids, cell_touched
 if TYPE_CHECKING:
     from probe_studio.audit.walking.trail import Trail
 
+DEFAULT_STEP = 0.01  # Metres between the poses of a standing audit.
 _SEAM_WORDS = "seam that catches you", "seams that catch you"
 _CHECK_WORDS = {
     "false-air": ("place where you cannot jump", "places where you cannot jump"),

@@ -21,8 +21,7 @@ from probe_studio.audit.grouping import grouped
 from probe_studio.audit.import_record import lacks_record, with_record_of
 from probe_studio.audit.in_worker import audit_in, fixes_in, walk_in
 from probe_studio.audit.progress import Progress
-from probe_studio.audit.result import Audit
-from probe_studio.audit.standing import DEFAULT_STEP
+from probe_studio.audit.result import DEFAULT_STEP, Audit
 from probe_studio.audit.walking.walk import walk
 from probe_studio.cli.audit_text import audit_text
 from probe_studio.cli.common import (

@@ -106,6 +106,10 @@ class ProbeError(UserError):
         self.at = at  # In an audit, this is the position at which it failed.
 
 
+def failure_at(error: ProbeError, units: Units) -> ProbeError:
+    return ProbeError(f"at {units.point(error.at, 6)}: {error}", error.at) if error.at else error
+
+
 def probe_from(
     function: Callable[..., Ground], name: str, summary: str, **known: tuple[float, float, str]
 ) -> Probe:

@@ -13,7 +13,6 @@ from probe_studio.runs.events import Event, events_in
 from probe_studio.runs.events.comparison import RunComparison
 from probe_studio.runs.events.incremental import revised_events
 from probe_studio.runs.frames import Frames, blank_frames
-from probe_studio.runs.logs.casts import logged_steps
 from probe_studio.runs.logs.platforms import logged_run
 from probe_studio.runs.logs.probing import fill_verdicts
 from probe_studio.runs.run import Run
@@ -30,6 +29,8 @@ class LogSource:
     casts: list[str] = field(default_factory=list)  # The cell of them for each frame, if the log has any.
 
     def steps_at(self, index: int, now: Setup) -> tuple[Step, ...]:
+        from probe_studio.runs.logs.casts import logged_steps  # The window starts without the readers.
+
         return logged_steps("".join(self.casts[index : index + 1]), self.units, now.world.geometry)
 
     def casts_in(self, run: Run) -> CastsAt | None:

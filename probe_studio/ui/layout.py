@@ -18,6 +18,7 @@ from probe_studio.runs.recording import simulate
 from probe_studio.runs.scripts import script_of_check
 from probe_studio.runs.timeline import TimelineRun
 from probe_studio.scene.model import Check
+from probe_studio.ui import panels
 from probe_studio.ui.canvas.area import CanvasArea
 from probe_studio.ui.controls.page import Page
 from probe_studio.ui.controls.tabs import Tabs
@@ -28,16 +29,8 @@ from probe_studio.ui.jobs.checker import Checker
 from probe_studio.ui.jobs.log_fixer import LogFixer
 from probe_studio.ui.jobs.playback import Playback
 from probe_studio.ui.painting.camera import around, opening_view
-from probe_studio.ui.panels.checks import CheckActions, ChecksPanel
 from probe_studio.ui.panels.code.pane import CodePane
-from probe_studio.ui.panels.colliders import CollidersPanel
-from probe_studio.ui.panels.compare import ComparePanel
-from probe_studio.ui.panels.findings import FindingActions, FindingsPanel
-from probe_studio.ui.panels.parameter_form import BodyForm, ProbeForm
-from probe_studio.ui.panels.properties import PropertiesPanel
-from probe_studio.ui.panels.scene_settings import ScenePanel
 from probe_studio.ui.panels.stages import StagesPanel
-from probe_studio.ui.panels.timeline import TimelinePanel
 from probe_studio.ui.panels.verdict import VerdictPanel
 from probe_studio.ui.preferences import Preferences
 from probe_studio.ui.state.studio import Studio
@@ -82,22 +75,30 @@ class Panes(QSplitter):
         self._auditor, self._playback = jobs.auditor, jobs.playback
         self.verdict = VerdictPanel(studio)
         self.stages = StagesPanel(studio, requests.animate, requests.teach)
-        finding_actions = FindingActions(
-            self._add_checks,
-            self._show_replay,
-            self._watch,
-            lambda: jobs.playback.is_slow,
-            requests.export_findings,
-        )
-        check_actions = CheckActions(
-            self._watch_check, requests.load_probe, requests.load_controller, requests.save_for_ci
-        )
-        self.colliders = Page(lambda: CollidersPanel(studio))
-        self.compare = Page(lambda: ComparePanel(studio))
-        self.findings = Page(lambda: FindingsPanel(studio, jobs.auditor, finding_actions))
-        self.checks = Page(lambda: ChecksPanel(studio, jobs.checker, check_actions))
+
+        def findings() -> "panels.findings.FindingsPanel":
+            actions = panels.findings.FindingActions(
+                self._add_checks,
+                self._show_replay,
+                self._watch,
+                lambda: jobs.playback.is_slow,
+                requests.export_findings,
+            )
+            return panels.findings.FindingsPanel(studio, jobs.auditor, actions)
+
+        def checks() -> "panels.checks.ChecksPanel":
+            actions = panels.checks.CheckActions(
+                self._watch_check, requests.load_probe, requests.load_controller, requests.save_for_ci
+            )
+            return panels.checks.ChecksPanel(studio, jobs.checker, actions)
+
+        self.colliders = Page(lambda: panels.colliders.CollidersPanel(studio))
+        self.compare = Page(lambda: panels.compare.ComparePanel(studio))
+        self.findings, self.checks = Page(findings), Page(checks)
         self.timeline = Page(
-            lambda: TimelinePanel(studio, jobs.playback, jobs.log_fixer, self.switch_play, self.pin_run)
+            lambda: panels.timeline.TimelinePanel(
+                studio, jobs.playback, jobs.log_fixer, self.switch_play, self.pin_run
+            )
         )
         pages: dict[str, QWidget] = {
             "Compare": self.compare,
@@ -119,10 +120,10 @@ class Panes(QSplitter):
         )
         self.drawer.currentChanged.connect(lambda: studio.refresh())
         forms: dict[str, Callable[[], QWidget]] = {
-            "Body": lambda: BodyForm(studio, self.edit_ground_check),
-            "Probe": lambda: ProbeForm(studio),
-            "Scene": lambda: ScenePanel(studio),
-            "Selection": lambda: PropertiesPanel(studio),
+            "Body": lambda: panels.parameter_form.BodyForm(studio, self.edit_ground_check),
+            "Probe": lambda: panels.parameter_form.ProbeForm(studio),
+            "Scene": lambda: panels.scene_settings.ScenePanel(studio),
+            "Selection": lambda: panels.properties.PropertiesPanel(studio),
         }
         self.forms = {name: _form_page(form, name) for name, form in forms.items()}
         self.tabs = Tabs(

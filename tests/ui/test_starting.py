@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QApplication, QToolButton
 from pytest import approx
 
 from probe_studio import Scene, save_scene
-from probe_studio.common.bundled import WELCOME_SCENE
 from probe_studio.ui.bars import ToolBar
 from probe_studio.ui.controls.widgets import Panel
 from tests.support.building import FLOOR, WALL
@@ -112,12 +111,28 @@ def test_side_by_side_and_another_probe_move_nothing_in_the_toolbar(user):
         assert places() == before, key
 
 
-def test_the_first_scene_needs_no_shapely_which_would_delay_its_first_probe():
-    code = f"import sys, probe_studio as ps; ps.World(ps.load_scene({str(WELCOME_SCENE)!r}))"
-    loaded = subprocess.check_output(
-        [sys.executable, "-c", f"{code}; print(*sys.modules)"], text=True
-    ).split()
-    assert ("numpy" in loaded, "shapely" in loaded) == (True, False)
+_FIRST_PROBE = """
+import os, pathlib, sys
+from PySide6.QtWidgets import QApplication
+from probe_studio.physics.kernel_loader import load_in_background
+from probe_studio.ui.wiring import Window, build_ui
+load_in_background()
+application = QApplication([])
+build_ui(Window(pathlib.Path(sys.argv[1]))).window.show()
+application.processEvents()
+print(*sys.modules, flush=True)
+os._exit(0)
+"""
+
+
+def test_the_first_probe_waits_for_nothing_that_it_does_not_show(tmp_path):
+    loaded = subprocess.check_output([sys.executable, "-c", _FIRST_PROBE, tmp_path], text=True).split()
+    loaded = {each.removeprefix("probe_studio.") for each in loaded}
+    libraries = {"numba", "shapely", "Box2D", "tree_sitter"}
+    audits = {"audit.standing", "audit.walking.walk", "audit.fixes.search"}
+    others = {"engines", "importers.scripts", "runs.logs.table", "tracing.facts", "ui.panels.findings"}
+    assert "ui.painting.trace" in loaded
+    assert loaded & (libraries | audits | others) == set()
 
 
 def test_a_start_builds_no_panel_that_is_out_of_sight(new_user):

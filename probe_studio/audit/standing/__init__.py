@@ -20,7 +20,7 @@ from probe_studio.audit.judge import (
 )
 from probe_studio.audit.progress import Progress, part_of
 from probe_studio.audit.reachability import with_unreachable_marked
-from probe_studio.audit.result import Audit, Coverage
+from probe_studio.audit.result import DEFAULT_STEP, Audit, Coverage
 from probe_studio.audit.standing.answers import (
     COLUMNS,
     GROUNDED,
@@ -35,14 +35,13 @@ from probe_studio.common.errors import UserError
 from probe_studio.physics.rest_poses import RestPoses, find_rest_poses
 from probe_studio.physics.tolerances import CONTACT_SLOP, NOTICEABLE, TOUCHING
 from probe_studio.physics.world import World
-from probe_studio.probes.probe import Probe, ProbeError, ProbeRun, run_probe
+from probe_studio.probes.probe import Probe, ProbeError, ProbeRun, failure_at, run_probe
 from probe_studio.scene.model import Collider, Floats, Ints, Scene
-from probe_studio.scene.units import Units
 from probe_studio.scene.vector import tilt
 from probe_studio.tracing.steps import Overlap
 from probe_studio.tracing.tracer import SilentTracer
 
-DEFAULT_STEP, SHORTEST_STEP, LONGEST_STEP = 0.01, 1e-5, 1e4  # Metres.
+SHORTEST_STEP, LONGEST_STEP = 1e-5, 1e4  # Metres.
 _PAST_REACH = 25 * NOTICEABLE  # A pose in the air is lifted this much further than the probe's reach.
 _LONGEST_GAP = 10 * NOTICEABLE  # Faults that are further apart along the ground are separate findings.
 _AIR_EVERY = 4  # The air is sampled above one position in this many.
@@ -214,7 +213,3 @@ def _first_found(run: ProbeRun) -> Collider | None:
     """For a probe that names no collider, one that it overlapped or that a cast of its started inside."""
     overlapped = (step.colliders for step in run.steps if isinstance(step, Overlap))
     return next(chain(*overlapped, *(cast.inside for cast in run.casts)), None)
-
-
-def failure_at(error: ProbeError, units: Units) -> ProbeError:
-    return ProbeError(f"at {units.point(error.at, 6)}: {error}", error.at) if error.at else error

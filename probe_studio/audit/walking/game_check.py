@@ -6,8 +6,6 @@ import numpy as np
 
 from probe_studio.audit.findings import Finding
 from probe_studio.audit.progress import Progress
-from probe_studio.audit.standing.check_findings import findings_of
-from probe_studio.audit.standing.game_check import CheckJudge
 from probe_studio.audit.walking.gait import SETTLE
 from probe_studio.audit.walking.ground import Box
 from probe_studio.controllers.step import Setup
@@ -48,6 +46,10 @@ def check_findings(setup: Setup, within: Box | None, progress: Progress) -> Sequ
     """Each replay tries a jump from its place: at once in the air, and after settling on the ground."""
     if not goes_by_game_check(setup):
         return ()
+    # The window starts with the rest of this module, and has no need of a standing audit.
+    from probe_studio.audit.standing.check_findings import findings_of
+    from probe_studio.audit.standing.game_check import CheckJudge
+
     findings = []
     for each in findings_of(CheckJudge(setup.scene, setup.world, within=within, progress=progress)):
         assert each.cause

@@ -1,1 +1,3 @@
 """A game's log as frames."""
+
+LOG_SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".log", ".txt")

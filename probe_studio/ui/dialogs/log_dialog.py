@@ -25,7 +25,6 @@ from probe_studio.ui.painting.camera import padded
 from probe_studio.ui.painting.picture import Paths, Picture
 from probe_studio.ui.state.studio import Studio
 
-SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".log", ".txt")
 _NO_COLUMN = "(none)"
 _COLUMN_ROWS = {
     "Frame, time": ("frame", "time"),

@@ -14,8 +14,7 @@ from probe_studio.audit.findings import Finding
 from probe_studio.audit.fixes.advice import Advice
 from probe_studio.audit.in_worker import audit_in, fixes_in, walk_in
 from probe_studio.audit.progress import Progress
-from probe_studio.audit.result import Audit, standing_subject
-from probe_studio.audit.standing import DEFAULT_STEP
+from probe_studio.audit.result import DEFAULT_STEP, Audit, standing_subject
 from probe_studio.audit.walking.ground import Box
 from probe_studio.common.caching import memoize_by_identity
 from probe_studio.common.errors import UserError

@@ -6,7 +6,6 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from probe_studio.audit.fixes.advice import Advice
-from probe_studio.audit.log_review import fixes_in
 from probe_studio.common.errors import UserError
 from probe_studio.controllers.step import Setup
 from probe_studio.runs.timeline import TimelineRun
@@ -46,6 +45,8 @@ class LogFixer(QObject):
             and self.setup.is_like(setup)
         ):
             return
+        from probe_studio.audit.log_review import fixes_in  # A start needs no search.
+
         self.forget()
         self.run, self.setup, self._event_count = run, setup, len(run.events)
         self.text = "Walking the level around the events…"

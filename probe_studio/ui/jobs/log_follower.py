@@ -2,15 +2,18 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer
 
 from probe_studio.common.errors import UserError
-from probe_studio.runs.logs.following import FollowedLog
 from probe_studio.runs.logs.tail import LogTail
 from probe_studio.runs.timeline import TimelineRun
 from probe_studio.ui.jobs.playback import Playback
 from probe_studio.ui.state.studio import Studio
+
+if TYPE_CHECKING:
+    from probe_studio.runs.logs.following import FollowedLog
 
 # Milliseconds. A file watcher would miss a file that is replaced, or one on a shared drive.
 _FOLLOWING, _WAITING = 30, 200
@@ -30,7 +33,7 @@ class LogFollower(QObject):
         self._resting = QTimer(self, interval=_AT_REST, singleShot=True)
         self._resting.timeout.connect(self._rest)
 
-    def follow(self, log: FollowedLog) -> None:
+    def follow(self, log: "FollowedLog") -> None:
         """Shows the log, and keeps up with it until the timeline is given another run."""
         self.stop_waiting()
         self._log = log

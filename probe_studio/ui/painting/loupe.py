@@ -8,13 +8,11 @@ from PySide6.QtGui import QPainter, QPen
 
 from probe_studio.audit.inspection import Inspection
 from probe_studio.scene.vector import DOWN, Vec2, angle_between
-from probe_studio.tracing.facts import StoppedBySide
 from probe_studio.tracing.stages import Stage
 from probe_studio.tracing.steps import Cast, ContactStep, Outline, Shift, Zone, flatten
 from probe_studio.ui.painting.body import paint_capsule
 from probe_studio.ui.painting.camera import MAX_SCALE, Camera
-from probe_studio.ui.painting.figures.contacts import telling_contact
-from probe_studio.ui.painting.figures.moves import leading_point
+from probe_studio.ui.painting.figures.figure import leading_point
 from probe_studio.ui.painting.figures.near_far import SPREAD, contact_beside
 from probe_studio.ui.painting.figures.simulated import missed_tip
 from probe_studio.ui.painting.figures.wedge import unseen_wedge
@@ -101,6 +99,11 @@ def _near_miss(picture: Picture, inspection: Inspection, stage: Stage) -> tuple[
         return zone.contact, _A_MISS / (zone.off_axis - zone.half_width)
     if stage.idea == "simulated" and (missed := missed_tip(inspection.run, stage)):
         return missed[0] + (missed[1] * 0.6, -abs(missed[1]) * 0.2), _PAST_A_TIP / abs(missed[1])
+    if not any(isinstance(step, ContactStep) for step in stage.steps):
+        return None
+    from probe_studio.tracing.facts import StoppedBySide  # The window starts sooner without the facts.
+    from probe_studio.ui.painting.figures.contacts import telling_contact
+
     match telling_contact(stage):
         case StoppedBySide(top=float(top), skins=skins), touch:
             return Vec2(

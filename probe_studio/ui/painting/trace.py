@@ -10,7 +10,6 @@ from probe_studio.tracing.steps import Note, StepGroup
 from probe_studio.ui.painting.figures.angle_filter import paint_angle_filter
 from probe_studio.ui.painting.figures.cast import paint_cast_stage
 from probe_studio.ui.painting.figures.figure import Figure, end_of
-from probe_studio.ui.painting.figures.moves import paint_moves
 from probe_studio.ui.painting.figures.near_far import paint_near_and_far
 from probe_studio.ui.painting.figures.simulated import paint_simulated
 from probe_studio.ui.painting.figures.steady import paint_steady_zone
@@ -68,7 +67,7 @@ def paint_trace(sketch: Sketch, picture: Picture, *, true_scale: bool = False) -
     )
     for figure, bright, labelled in figures:
         sketch.opacity, sketch.labelling, sketch.labels = 1.0 if bright else DIMMED, labelled, []
-        paint = _FIGURES[figure.stage.idea][0] if figure.stage.idea in _FIGURES else paint_moves
+        paint = _FIGURES[figure.stage.idea][0] if figure.stage.idea in _FIGURES else _paint_moves
         fan = paint(sketch, figure._replace(true_scale=true_scale, faint=not bright)) or fan
         chosen = figure.stage.steps[-1] if figure.stage.indices[-1] == picture.step else None
         if isinstance(chosen, Note | StepGroup) and chosen.at:
@@ -77,6 +76,14 @@ def paint_trace(sketch: Sketch, picture: Picture, *, true_scale: bool = False) -
         labels = sketch.labels + labels  # The labels of what is in front choose their places first.
     sketch.opacity, sketch.labelling, sketch.labels = 1.0, True, earlier + labels
     return fan
+
+
+def _paint_moves(sketch: Sketch, figure: Figure) -> None:
+    from probe_studio.ui.painting.figures.moves import (
+        paint_moves,  # The first scene has no controller's facts.
+    )
+
+    paint_moves(sketch, figure)
 
 
 def _paint_bare_casts(sketch: Sketch, figures: list[Figure]) -> None:

@@ -81,3 +81,11 @@ def paint_tilt(sketch: Sketch, at: Vec2, normal: Vec2, colour: str, pixels: floa
 
 def degrees(hit: Hit) -> str:
     return f"{tilt(hit.normal):.1f}°"
+
+
+def leading_point(run: ProbeRun, cast: Cast) -> Vec2:
+    """The point of a body that is cast down which is nearest to the ground, where the cast starts."""
+    (half, radius), normal = cast.shape, (cast.hits[0].normal if cast.hits else run.ground.normal) or UP
+    below = cast.hits[0].point if cast.hits else run.ground.point or cast.origin
+    across = min(max(below.x - cast.origin.x, -half.x), half.x)
+    return cast.origin + (across, -half.y) - normal * radius

@@ -1,12 +1,11 @@
 """What a controller does with the body in one frame."""
 
-from probe_studio.probes.probe import ProbeRun
 from probe_studio.scene.vector import DOWN, UP, Vec2
 from probe_studio.tracing.facts import OnWall, SlideHit, SnapHit
 from probe_studio.tracing.steps import Cast, ContactStep, Note, Outline, Role, Shift, StepGroup, flatten
 from probe_studio.ui.painting.figures.cast import paint_cast
 from probe_studio.ui.painting.figures.contacts import paint_telling_contact, side_near
-from probe_studio.ui.painting.figures.figure import Figure, degrees, end_of
+from probe_studio.ui.painting.figures.figure import Figure, degrees, end_of, leading_point
 from probe_studio.ui.painting.figures.wedge import unseen_wedge
 from probe_studio.ui.painting.outlines import paint_outline
 from probe_studio.ui.painting.sketch import Sketch
@@ -57,14 +56,6 @@ def paint_moves(sketch: Sketch, figure: Figure) -> None:
             sketch.label(
                 shift.end, f"{shift.title.lower()}: moved {figure.length(offset.length)}", colour, DOWN
             )
-
-
-def leading_point(run: ProbeRun, cast: Cast) -> Vec2:
-    """The point of a body that is cast down which is nearest to the ground, where the cast starts."""
-    (half, radius), normal = cast.shape, (cast.hits[0].normal if cast.hits else run.ground.normal) or UP
-    below = cast.hits[0].point if cast.hits else run.ground.point or cast.origin
-    across = min(max(below.x - cast.origin.x, -half.x), half.x)
-    return cast.origin + (across, -half.y) - normal * radius
 
 
 def _paint_name(sketch: Sketch, figure: Figure, cast: Cast) -> None:
