@@ -9,6 +9,7 @@ from PySide6.QtTest import QTest
 from pytest import approx
 
 from probe_studio import Capsule, Collider, Scene, World
+from probe_studio.audit.findings import Finding
 from probe_studio.audit.walking.walk import walk
 from probe_studio.controllers.step import Setup
 from probe_studio.importers.importing import import_level
@@ -19,6 +20,7 @@ from probe_studio.scene.motion import Motion
 from probe_studio.scene.player import Held
 from probe_studio.scene.vector import Vec2
 from probe_studio.scene.writing import write_scene
+from probe_studio.ui.painting.framing import finding_view
 from probe_studio.ui.painting.layers import listed_layers
 from tests.support.building import line
 from tests.support.godot_levels import block, godot
@@ -132,6 +134,18 @@ def test_the_trail_is_the_ground_that_was_walked_and_the_platform_that_was_ridde
     assert blueness() > 60
     user.studio.show_findings(user.studio.view.marks, stale=True, trail=trail)
     assert blueness() < 30
+
+
+def test_a_finding_in_a_games_level_is_shown_with_a_corner_near_it():
+    hill = Collider("hill", [(-3, 0), (0, 0), (14, -7), (14, -9), (-3, -9)], True)
+    scene = replace(godot(hill), source={"path": "level.tscn"})
+    middle, height = Vec2(7, -3.5), scene.capsule.height
+    finding = Finding(
+        "lost-ground", middle, middle, middle, 0, "hill", "", "", middle, hill.points, hill.points
+    )
+    low, high = finding_view(scene, World(scene).geometry, finding)
+    assert shapely.box(*low, *high).intersects(shapely.MultiPoint(hill.points))
+    assert 4 * height < high.y - low.y <= 8 * height
 
 
 @pytest.mark.parametrize("drop", [1.0, 2.5])

@@ -26,7 +26,8 @@ def finding_view(scene: Scene, geometry: Geometry, finding: Finding) -> Box:
     A walk's finding has room for some of its path. One in a game's level has its surroundings too.
     """
     finding, body = finding_at(finding, geometry), scene.capsule
-    is_of_a_run = finding.replay is not None or not (finding.reason or finding.collider)
+    # A walk that is still going on has findings with no replay and no collider yet.
+    is_of_a_run = finding.replay is not None or not finding.collider
     room = Vec2(1.5 * body.height, body.radius) * is_of_a_run
     low, high = body.at(finding.worst).corners
     box = padded(np.array([low - room, high + room, finding.contact]), body.radius)
