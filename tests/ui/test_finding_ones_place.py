@@ -91,6 +91,18 @@ def test_the_overview_comes_for_a_small_part_of_a_large_level_and_a_click_goes_t
     assert overview.isHidden()
 
 
+def test_the_overview_may_be_painted_before_it_has_heard_that_the_level_is_gone(user):
+    user.show(LONG)
+    overview, painted = user.canvas.overview, []
+    # A progress bar has the window painted at once, in the middle of a change.
+    user.studio.changed_throttled.connect(
+        lambda: painted.append(overview.isVisible() and bool(overview.grab()))
+    )
+    user.document.reset(Scene())
+    assert painted[0]
+    assert overview.isHidden()
+
+
 def test_a_replay_shows_the_whole_run_and_play_the_whole_jump(user):
     user.show(LONG)
     studio, playback = user.studio, user.bench.playback

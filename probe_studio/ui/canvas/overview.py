@@ -88,7 +88,7 @@ class Overview(QWidget):
     def _wanted_box(self) -> QRect | None:
         studio, canvas = self._studio, self._canvas.size()
         is_cramped = canvas.width() < _SMALLEST_CANVAS[0] or canvas.height() < _SMALLEST_CANVAS[1]
-        if is_cramped or studio.view.lesson_layers is not None or not self._geometry.colliders:
+        if is_cramped or studio.view.lesson_layers is not None:
             return None
         low, high = _box_of(self._geometry)
         size, seen = high - low, np.multiply(canvas.toTuple(), studio.camera.pixel)
@@ -103,4 +103,5 @@ class Overview(QWidget):
 
 @memoize_by_identity
 def _box_of(geometry: Geometry) -> Box:
-    return padded(geometry.ranges.reshape(-1, 2), 1e-3, 0.03)
+    """The map may be painted once more after the last collider has gone, before it hides."""
+    return padded(geometry.ranges.reshape(-1, 2) if geometry.colliders else np.zeros((1, 2)), 1e-3, 0.03)
