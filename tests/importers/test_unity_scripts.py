@@ -364,6 +364,33 @@ def test_a_speed_that_depends_on_the_screen_s_rate_is_assumed(tmp_path):
     assert "speed" in character(tmp_path, player(mover(tmp_path, f"{JUMP} {LEAP}", members))).assumed
 
 
+IMPULSE = "body.AddForce(Vector2.up * leap * 2, ForceMode2D.Impulse);"
+BY_FRAME = LEAP.replace("leap", "leap * 50 * Time.deltaTime")
+
+
+@pytest.mark.parametrize(
+    ("update", "members", "is_read"),
+    [
+        (f"{JUMP} {BY_FRAME}", "", True),
+        ("", f"void Update() {{ {JUMP} {BY_FRAME} }}", False),
+        (f"{JUMP} {IMPULSE}", "", True),
+        (f"{JUMP} {IMPULSE}", "public void Grow() { body.mass = 4; }", False),
+        (f"{JUMP} {{ {LEAP} {IMPULSE} }}", "", False),
+        (f"{JUMP.replace('Down', '')} {IMPULSE}", "", False),
+        (f"{JUMP} {LEAP.replace('leap', 'leap + Mathf.Abs(body.velocity.x)')}", "", False),
+        (f"{JUMP} {LEAP} body.velocity = Vector2.ClampMagnitude(body.velocity, 8);", "", False),
+    ],
+)
+def test_a_jump_is_read_only_if_it_has_one_speed(tmp_path, update, members, is_read):
+    found = character(tmp_path, player(mover(tmp_path, WALK + update, members)))
+    assert (found.settings["jump_speed"].value, "jump_speed" not in found.assumed) == (11, is_read)
+
+
+def test_a_speed_is_assumed_if_the_position_is_moved_too(tmp_path):
+    update = f"{WALK} transform.Translate(Vector2.right * Time.deltaTime); {JUMP} {LEAP}"
+    assert "speed" in character(tmp_path, player(mover(tmp_path, update))).assumed
+
+
 def test_the_input_system_s_callbacks_steer_and_jump(tmp_path):
     members = f"""Vector2 stick; void OnMove(InputValue value) {{ stick = value.Get<Vector2>(); }}
         void OnHop(InputValue value) {{ if (!{CIRCLE}) return; {LEAP} }}"""

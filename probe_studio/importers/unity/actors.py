@@ -24,7 +24,7 @@ def is_actor(project: Project, node: Node, collider: Record, layer: str) -> bool
     names = [layer]
     for each in (node, *(attached_rigidbody(node, collider) or ())[:1]):
         scripts = (part.record for part in each.components if part.record.kind == SCRIPT)
-        files = (project.asset(script.inner("m_Script").text("guid"), (".cs",)) for script in scripts)
+        files = (project.asset(script.script_guid, (".cs",)) for script in scripts)
         names += (each.record.text("m_Name"), each.record.text("m_TagString"))
         names += (file.stem for file in files if file)
     return any(map(names_an_actor, names))

@@ -100,10 +100,8 @@ def ground_check_of(gate: Gate, ground: Sequence[Node]) -> Found:
             listed = settings(each.sensor, nudge)
             return listed[each.place] if each.place < len(listed) else {}
 
-        known, as_queried = (
-            each.check.settings,
-            plain(again(None), game.layers, [node.layer for node in ground]),
-        )
+        known = each.check.settings
+        as_queried = plain(again(None), game.layers, [node.layer for node in ground])
         unchanged = (
             source
             for source in sources_of(again(None), again)
@@ -180,16 +178,14 @@ class _Recorder(Reader):
 
     def _as_kept(self, use: Name, value: Value) -> Value:
         """A field that one statement works out afresh in each frame, as `at = transform.position` does."""
-        script = self.owner.script if self.owner else None
-        if not (
-            self.owner and script and use in script.sites and use.name in script.fields
-        ) or script.is_local(use):
+        if not self.owner:
+            return value
+        script = self.owner.script
+        if use not in script.sites or use.name not in script.fields or script.is_local(use):
             return value
         match self.game.changes(self.owner, use.name):
-            case [Assign(target=Name(), operator="") as only] if only in script.sites and script.routes(
-                only
-            ) == [()]:
-                method = script.sites[only].method
+            case [Assign(target=Name(), operator="") as only] if only in script.sites:
+                method = script.sites[only].method if script.routes(only) == [()] else None
                 if method and (method.name.endswith("Update") or script.callers(method)):
                     owner, self.owner = self.owner, None
                     kept = self.evaluator.of(owner).value(only.value)
@@ -299,8 +295,8 @@ def _candidate(
             for each in tests.needed
             if each.kind == "has tag" and any(_has(one, each, game) for one in seen)
         }
-        if len(tags) == 1 and sum(_tag(each) in tags for each in seen) == len(counted) == sum(
-            _tag(each) in tags for each in counted
+        if len(tags) == 1 and sum(each.tag in tags for each in seen) == len(counted) == sum(
+            each.tag in tags for each in counted
         ):
             check = replace(check, tag=tags.pop())
         elif sum(each.layer in layers for each in seen) == len(counted):
@@ -325,7 +321,7 @@ def _candidate(
         text=game.classes.line(*node.at),
         assumed=tuple(name for name in SETTINGS if name in doubts),
     )
-    finds_ground = not ground or not all(sounds_harmful(each.name, _tag(each)) for each in counted)
+    finds_ground = not ground or not all(sounds_harmful(each.name, each.tag) for each in counted)
     return _Candidate(sensor, place, check, list(doubts.values()), finds_ground, triggers)
 
 
@@ -360,11 +356,5 @@ def _counts(node: Node, tests: Tests, game: Game) -> bool:
 def _has(node: Node, mark: Measure, game: Game) -> bool:
     if mark.kind == "has component":
         return bool(mark.of and node.indices) and any(game.components(node, mark.of))
-    return (
-        mark.of
-        == {"has tag": _tag(node), "layer": str(node.layer), "name": node.record.text("m_Name")}[mark.kind]
-    )
-
-
-def _tag(node: Node) -> str:
-    return node.record.text("m_TagString") or "Untagged"
+    own = {"has tag": node.tag, "layer": str(node.layer), "name": node.record.text("m_Name")}
+    return mark.of == own[mark.kind]

@@ -7,8 +7,7 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from probe_studio.common.files import text_if_any
-from probe_studio.importers.scripts.parsing import parse
+from probe_studio.importers.scripts.parsing import parse, script_text
 from probe_studio.importers.scripts.script import Script
 from probe_studio.importers.scripts.tree import Class
 from probe_studio.importers.unity.project import Project
@@ -84,10 +83,7 @@ class Classes:
         if path not in self._parsed:
             root = self._project.root
             file = path.relative_to(root).as_posix() if root else path.name
-            text = text_if_any(path) if path in self._data else ""
-            if not text or parse(text, file)[0].error:
-                # Comments in a Chinese, Japanese or Korean code page have second bytes that look like code.
-                text = self._data.get(path, b"").decode("gb18030", "replace")
+            text = script_text(path) if path in self._data else ""
             self._parsed[path], self._lines[file] = parse(text, file), re.split(r"\r\n?|\n", text)
         return self._parsed[path]
 

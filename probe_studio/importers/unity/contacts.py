@@ -8,10 +8,9 @@ from typing import NamedTuple
 
 from probe_studio.importers.unity.documents import Record
 from probe_studio.importers.unity.hierarchy import Node
+from probe_studio.importers.unity.library import ALL_LAYERS, LAYER_COUNT
 from probe_studio.importers.unity.project import Project
 
-_LAYERS = 32
-_EVERY_LAYER = (1 << _LAYERS) - 1
 _MATRIX = re.compile(r"[0-9a-fA-F]{256}")  # A little-endian mask for each layer.
 _MEAN = 1
 # By PhysicsMaterialCombine2D. Of two materials' modes, the later is used.
@@ -24,7 +23,7 @@ _COMBINED: tuple[Callable[[float, float], float], ...] = (
 )
 
 
-class Filter(NamedTuple):
+class CollisionFilter(NamedTuple):
     is_2d: bool
     layer: int
     included: int
@@ -47,7 +46,7 @@ def attached_rigidbody(node: Node, collider: Record) -> tuple[Node, Record] | No
     return (carrier, body) if carrier and body else None
 
 
-def filter_of(node: Node, collider: Record) -> Filter:
+def filter_of(node: Node, collider: Record) -> CollisionFilter:
     included = excluded = 0
     carried = attached_rigidbody(node, collider)
     for holder in (collider, carried[1]) if carried else (collider,):
@@ -55,10 +54,12 @@ def filter_of(node: Node, collider: Record) -> Filter:
         excluded |= _mask(holder, "m_ExcludeLayers")
     effector = node.component("PlatformEffector2D") if collider.flag("m_UsedByEffector") else None
     if effector and effector.flag("m_Enabled", True) and effector.flag("m_UseColliderMask"):
-        mask = _mask(effector, "m_ColliderMask", _EVERY_LAYER)  # The mask replaces the layer matrix.
-        included, excluded = included | mask, excluded | (_EVERY_LAYER ^ mask)
+        mask = _mask(effector, "m_ColliderMask", ALL_LAYERS)  # The mask replaces the layer matrix.
+        included, excluded = included | mask, excluded | (ALL_LAYERS ^ mask)
     priority = collider.number("m_LayerOverridePriority", 0)
-    return Filter(collider.kind.endswith("2D"), node.layer % _LAYERS, included, excluded, priority)
+    return CollisionFilter(
+        collider.kind.endswith("2D"), node.layer % LAYER_COUNT, included, excluded, priority
+    )
 
 
 def matrix_of(project: Project, is_2d: bool) -> tuple[int, ...]:
@@ -66,12 +67,12 @@ def matrix_of(project: Project, is_2d: bool) -> tuple[int, ...]:
         "m_LayerCollisionMatrix"
     )
     if _MATRIX.fullmatch(text):
-        return struct.unpack(f"<{_LAYERS}I", bytes.fromhex(text))
+        return struct.unpack(f"<{LAYER_COUNT}I", bytes.fromhex(text))
     project.level.assume("No layer collision matrix was found, so the player collides with every layer.")
-    return (_EVERY_LAYER,) * _LAYERS
+    return (ALL_LAYERS,) * LAYER_COUNT
 
 
-def meet(a: Filter, b: Filter, matrix: tuple[int, ...]) -> bool:
+def meet(a: CollisionFilter, b: CollisionFilter, matrix: tuple[int, ...]) -> bool:
     """An override beats the matrix. Of two, the higher priority wins, and a tie makes no contact."""
     if a.is_2d != b.is_2d:
         return False
@@ -104,4 +105,4 @@ def friction_between(a: Material, b: Material) -> float:
 
 
 def _mask(holder: Record, name: str, default: int = 0) -> int:
-    return int(holder.inner(name).number("m_Bits", default)) & _EVERY_LAYER
+    return int(holder.inner(name).number("m_Bits", default)) & ALL_LAYERS

@@ -41,6 +41,11 @@ class Record(NamedTuple):
     fields: dict[str, Any]
     place: str
 
+    @property
+    def script_guid(self) -> str:
+        """That of a MonoBehaviour's C# file."""
+        return self.inner("m_Script").text("guid")
+
     def required(self, name: str) -> Any:
         if name not in self.fields:
             raise SceneError(f"{self.place}: {self.kind} has no {name}; is the file cut short?")

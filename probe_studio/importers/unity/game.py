@@ -10,8 +10,8 @@ from probe_studio.common.errors import SceneError
 from probe_studio.importers.scripts import tree
 from probe_studio.importers.scripts.engine import Instance
 from probe_studio.importers.scripts.script import Script
-from probe_studio.importers.scripts.tree import Assign, Call, Field, Member, path_of
-from probe_studio.importers.scripts.values import NULL, Doubt, Source, Value, given, vector
+from probe_studio.importers.scripts.tree import Assign, Call, Field, Member, path_of, variable_of
+from probe_studio.importers.scripts.values import NULL, Source, Value, given, unknown, vector
 from probe_studio.importers.unity.classes import Classes
 from probe_studio.importers.unity.documents import SCRIPT, Record
 from probe_studio.importers.unity.hierarchy import Node
@@ -29,7 +29,7 @@ _FILTER |= {"useOutsideNormalAngle": "bool", "minNormalAngle": "float", "maxNorm
 _OF_MOVEMENT = ("velocity", "linearVelocity", "Physics2D", "Input", "ForceMode2D")
 _SMALL = 600  # Nodes. A larger class that has none of those words is some library's.
 _MOST_CALLS = 30_000  # That are stepped through, in all.
-_MOST_IN_CAST = 200
+_MOST_INSTANCES = 200
 _LONGEST_LIST = 64
 
 
@@ -115,24 +115,21 @@ class Game:
             for index, part in zip(node.indices[TRANSFORM + 1 :], node.components, strict=False)
             if part.record.kind == SCRIPT and part.record.flag("m_Enabled", True)
         )
-        return list(filter(None, found))[:_MOST_IN_CAST]
+        return list(filter(None, found))[:_MOST_INSTANCES]
 
     @cached_property
-    def cast(self) -> list[Instance]:
+    def instances(self) -> list[Instance]:
         """The player's scripts, the assets and readers of keys that they refer to, and what they make."""
-        cast = list(self.own)
-        for each in cast:
+        found = list(self.own)
+        for each in found:
             made = [self.made_by(node) for node in each.script.sites if isinstance(node, Call)]
             fields = (field for field in each.script.fields.values() if self.classes.named(field.type))
             held = [value.data for field in fields if (value := self.saved(each, field))]
             for other in (*made, *held):
-                if (
-                    isinstance(other, Instance)
-                    and other not in cast
-                    and (not other.handle.node or other.script.calls(*STICKS))
-                ):
-                    cast += [other] * (len(cast) < _MOST_IN_CAST)
-        return cast
+                is_new = isinstance(other, Instance) and other not in found and len(found) < _MOST_INSTANCES
+                if is_new and other and (not other.handle.node or other.script.calls(*STICKS)):
+                    found.append(other)
+        return found
 
     def made_by(self, call: Call) -> Instance | None:
         if call not in self._instances:
@@ -167,11 +164,9 @@ class Game:
     def changes(self, instance: Instance, name: str) -> list[tree.Node]:
         """What may change a field once the game runs, in its own script or in any that names its class."""
         if (instance, name) not in self._changes:
-            script, found = (
-                instance.script,
-                [] if self._is_looked_up(instance, name) else instance.script.changes(name),
-            )
-            if script.fields[name].marks & {"public", "internal"} if name in script.fields else False:
+            script = instance.script
+            found = [] if self._is_looked_up(instance, name) else script.changes(name)
+            if name in script.fields and script.fields[name].marks & {"public", "internal"}:
                 others = {
                     other
                     for each in script.classes
@@ -179,12 +174,17 @@ class Game:
                 }
                 found += [
                     each
-                    for other in others | {each.script for each in self.cast}
+                    for other in others | {each.script for each in self.instances}
                     for each in other.assignments(name)
-                    if isinstance(target := field_of(each), Member) and target.name == name
+                    if isinstance(target := variable_of(each.target), Member) and target.name == name
                 ]
             self._changes[instance, name] = found
         return self._changes[instance, name]
+
+    def is_changed_in_play(self, name: str) -> bool:
+        """Does one of the player's scripts assign to a component's property of that name, after Start?"""
+        scripts = (each.script for each in self.instances)
+        return any(not script.is_set_up(each) for script in scripts for each in script.assignments(name))
 
     def settings_changed(self, name: str) -> Iterator[Assign]:
         """The assignments, in any script of the project, to one of the settings of Physics2D."""
@@ -196,7 +196,6 @@ class Game:
     def saved(self, instance: Instance, field: Field) -> Value | None:
         """What a field holds before Awake, unless that is its initialiser's value."""
         holder: Holder = instance.handle
-        unknown = Value(doubts=frozenset({Doubt("unknown", field.name, field.at)}))
         if field.getter:
             return None
         if holder.is_made:
@@ -206,15 +205,15 @@ class Game:
             assignments = instance.script.assignments(field.name)
             methods = (instance.script.sites[each].method for each in assignments)
             if any(each and each.name == "_init" and each.parameters for each in methods):
-                return unknown
+                return unknown(field.name, field.at)
         elif not field.marks & _UNSAVED and field.marks & {"public", "SerializeField", "SerializeReference"}:
             if holder.saved is None:
-                return unknown
+                return unknown(field.name, field.at)
             for key in (field.name, f"<{field.name}>k__BackingField"):
                 if found := self._typed(instance, key, field.type, field):
                     return found
             if "FormerlySerializedAs" in field.marks:
-                return unknown
+                return unknown(field.name, field.at)
         if self._is_looked_up(instance, field.name):
             return Value(next(self.components(instance.handle.node, field.type), None))
         if field.value:
@@ -226,10 +225,8 @@ class Game:
 
     def _is_looked_up(self, instance: Instance, name: str) -> bool:
         """A field that is only ever given the object's own component has it, whenever that happens."""
-        values, field = (
-            [each.value for each in instance.script.changes(name) if isinstance(each, Assign)],
-            instance.script.fields.get(name),
-        )
+        values = [each.value for each in instance.script.changes(name) if isinstance(each, Assign)]
+        field = instance.script.fields.get(name)
         own = (("GetComponent()",), ("gameObject", "GetComponent()"))
         return bool(values and field and instance.handle.node) and all(
             isinstance(each, Call) and path_of(each) in own and field and each.types == (field.type,)
@@ -290,11 +287,11 @@ class Game:
         found = defaultdict[str, list[int]](list)
         for index in self._places:
             if (record := self.record(Part(index))).kind == SCRIPT:
-                found[record.inner("m_Script").text("guid")].append(index)
+                found[record.script_guid].append(index)
         return found
 
     def _script(self, record: Record) -> Script | None:
-        return self.classes.of_guid(record.inner("m_Script").text("guid"))
+        return self.classes.of_guid(record.script_guid)
 
     def _component(self, index: int) -> Instance | None:
         if index not in self._instances:
@@ -313,27 +310,13 @@ def is_a(script: Script, kind: str) -> bool:
     return bool(kind) and any(kind in (each.name, each.base) for each in script.classes)
 
 
-def field_of(assignment: Assign) -> tree.Expression:
-    """What it assigns to, without a last `.x` or index."""
-    target = assignment.target
-    while path_of(target)[-1] in ("x", "y", "?") and isinstance(
-        inner := next(tree.children(target), None), tree.Expression
-    ):
-        target = inner
-    return target
-
-
 def _scalar(text: str, kind: str) -> object:
     if kind == "string":
         return text
     try:
         number = float(text)
-        return (
-            number != 0
-            if kind == "bool"
-            else number
-            if kind in ("float", "double") or number % 1
-            else int(number)
-        )
+        if kind == "bool":
+            return number != 0
+        return number if kind in ("float", "double") or number % 1 else int(number)
     except (ValueError, OverflowError):
         return None

@@ -24,9 +24,10 @@ from probe_studio.importers.scripts.tree import (
     Operation,
     children,
     path_of,
+    variable_of,
 )
-from probe_studio.importers.scripts.values import NULL, Symbol, Value
-from probe_studio.importers.unity.game import Game, Part, field_of
+from probe_studio.importers.scripts.values import NULL, Doubt, Symbol, Value
+from probe_studio.importers.unity.game import Game, Part
 from probe_studio.importers.unity.library import FORCES, VELOCITIES, takes_input
 from probe_studio.importers.unity.queries import query_name
 from probe_studio.importers.unity.reader import Reader
@@ -75,7 +76,7 @@ class Lift(NamedTuple):
 
 class Gate:
     def __init__(self, game: Game) -> None:
-        self.game, self.cast = game, game.cast
+        self.game, self.instances = game, game.instances
         self._next = cache(lambda step: list(self._steps(step)))
         self._uses = cache(lambda owner, name: list(self._find_uses(owner, name)))
         self._queries = cache(
@@ -96,9 +97,11 @@ class Gate:
     def drives(self) -> list[Spot]:
         """Every assignment to the body's velocity, and every force on it."""
         found = []
-        for instance in self.cast:
+        for instance in self.instances:
             script = instance.script
-            written = {each: field_of(each) for name in VELOCITIES for each in script.assignments(name)}
+            written = {
+                each: variable_of(each.target) for name in VELOCITIES for each in script.assignments(name)
+            }
             owners: dict[Node, Expression | None] = {
                 each: target.owner for each, target in written.items() if isinstance(target, Member)
             }
@@ -157,7 +160,9 @@ class Gate:
         """The speed that a force of 1 gives, as an impulse or over one fixed step."""
         mode = self.value(instance, force.arguments[1]) if force.arguments[1:] else Value("Force")
         seconds = Value({"Force": self.reader.step, "Impulse": 1.0}.get(mode.data)).doubted(mode.doubts)
-        return operate("/", [seconds, self.reader.evaluator.get("mass", self.game.body)])
+        mass = self.reader.evaluator.get("mass", self.game.body)
+        changes = [Doubt("reassigned", "mass", force.at)] * self.game.is_changed_in_play("mass")
+        return operate("/", [seconds, mass.doubted(changes)])
 
     def _origins(self, spot: Spot, is_vector: bool, depth: int) -> Iterator[tuple[Value, list[Step]]]:
         """Each upward value that an expression may have, with what must run for it to."""
@@ -262,14 +267,8 @@ class Gate:
                     if (fixed := self.value(instance, other)).sure:
                         # To compare a hit's object or its tag with anything, there must be a hit.
                         wanted = bool(truth(fixed)) == is_equal or isinstance(fixed.data, Part | str)
-                        return [
-                            (
-                                one,
-                                float(fixed.number)
-                                if is_equal and fixed.number and fixed.number != 1
-                                else wanted,
-                            )
-                        ]
+                        is_state = is_equal and fixed.number not in (None, 0, 1)
+                        return [(one, float(fixed.data) if is_state else wanted)]
                 return [(left, True), (right, True)]
             case "if", [condition, *results]:
                 chosen = [self._may_give(Spot(instance, each), wants) for each in results]
@@ -310,7 +309,7 @@ class Gate:
             found = [value.data]
         else:
             is_open = isinstance(value.data, Symbol | Instance) or value.data in (None, NULL)
-            found = self.cast if is_open and not isinstance(value.data, Part) else []
+            found = self.instances if is_open and not isinstance(value.data, Part) else []
         return [
             each
             for each in found
@@ -320,7 +319,7 @@ class Gate:
 
     def _find_uses(self, owner: Instance, name: str) -> Iterator[Spot]:
         """The calls and the mentions of a member."""
-        for instance in dict.fromkeys([owner, *self.cast]):
+        for instance in dict.fromkeys([owner, *self.instances]):
             for each in (*instance.script.calls(name), *instance.script.mentions(name)):
                 if isinstance(each, Literal) or (
                     not instance.script.is_local(each) and owner in self._owners(instance, each)
@@ -330,7 +329,7 @@ class Gate:
     def _assignments(self, owner: Instance, name: str) -> Iterator[Spot]:
         for instance, use in self._uses(owner, name):
             statement = instance.script.sites[use].statement
-            if isinstance(statement, Assign) and field_of(statement) is use:
+            if isinstance(statement, Assign) and variable_of(statement.target) is use:
                 yield Spot(instance, statement.value)
 
     def _callers(self, spot: Spot) -> Iterator[Spot]:
@@ -348,7 +347,7 @@ class Gate:
                     | Evaluate(value=Call(name="AddListener", owner=event))
                 ) if not isinstance(use.node, Call):
                     name = "".join(path_of(event)[-1:])
-                    for each in self.cast:
+                    for each in self.instances:
                         raised = (
                             call
                             for call in each.script.calls("Invoke")
@@ -372,20 +371,14 @@ class Gate:
             )
             for parameter in (each for each in method.parameters if each.name == node.name):
                 for caller, use in self._callers(spot):
-                    is_call = isinstance(use, Call) and use.name in (method.name, "Invoke")
-                    given = (
-                        argument_for(parameter, method, use)
-                        if isinstance(use, Call) and is_call
-                        else use
-                        if method.name in script.fields
-                        else None
-                    )
+                    given = use if method.name in script.fields else None  # A setter is given its value.
+                    if isinstance(use, Call) and use.name in (method.name, "Invoke"):
+                        given = argument_for(parameter, method, use)
                     if given in caller.script.sites and given:
                         yield Spot(caller, given)
-        elif (
-            isinstance(node, Call) and node.name == "GetBool" and node.arguments
-        ):  # An Animator keeps flags too.
-            for each in self.cast:
+        elif isinstance(node, Call) and node.name == "GetBool" and node.arguments:
+            # An Animator keeps flags too.
+            for each in self.instances:
                 for call in each.script.calls("SetBool"):
                     if len(call.arguments) == 2 and call.arguments[0].text == node.arguments[0].text:
                         yield Spot(each, call.arguments[1])

@@ -174,7 +174,7 @@ def _unreadable(node: Node, collider: Record) -> str:
 
 def _surface_of(node: Node, collider: Record, rules: Rules) -> tuple[bool, Surface]:
     """Whether the collider is one-way, and its layer with the arcs of its platform effector."""
-    plain = Surface(layer_name(node.layer, rules.layers), tag=node.record.text("m_TagString") or "Untagged")
+    plain = Surface(layer_name(node.layer, rules.layers), tag=node.tag)
     holders = (node, node.body("Rigidbody2D")) if collider.flag("m_UsedByEffector") else ()
     holder = next((each for each in holders if each and each.component("PlatformEffector2D")), None)
     effector = holder.component("PlatformEffector2D") if holder else None

@@ -60,6 +60,10 @@ class Node(NamedTuple):
     def layer(self) -> int:
         return int(self.record.number("m_Layer", 0))
 
+    @property
+    def tag(self) -> str:
+        return self.record.text("m_TagString") or "Untagged"
+
     def component(self, kind: str) -> Record | None:
         return next((part.record for part in self.components if part.record.kind == kind), None)
 
@@ -128,7 +132,7 @@ def _node(parent: Node, transform: Record, record: Record, components: tuple[Sce
     own_name = record.text("m_Name") or "(unnamed)"
     name = f"{parent.name}/{own_name}" if parent.name else own_name
     records = [part.record for part in components]
-    scripts = {each.inner("m_Script").text("guid") for each in records if each.kind == SCRIPT}
+    scripts = {each.script_guid for each in records if each.kind == SCRIPT}
     return Node(
         name if len(name) <= _LONGEST_NAME else f"…{name[-_LONGEST_NAME:]}",
         parent.pose if transform.kind == UNOPENED else _pose(parent.pose, transform),

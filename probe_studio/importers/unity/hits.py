@@ -30,11 +30,7 @@ def tests_on(sensor: Step, steps: Iterable[Step], gate: Gate) -> Tests:
     tests, followed = Tests(), set[Node]()
     for step in sorted(steps, key=lambda each: (each.node.at, bool(each.wants))):
         is_near = step.instance is sensor.instance and step.wants is not None and not step.is_sensor
-        if (
-            is_near
-            and _is_test(step, gate)
-            and any(each.node is sensor.node for each in gate.sensors_in(step))
-        ):
+        if is_near and _is_test(step) and any(each.node is sensor.node for each in gate.sensors_in(step)):
             count, angle = len(tests.unread), tests.max_angle
             _note(step, tests, gate)
             followed |= {step.node} if len(tests.unread) == count else set()
@@ -48,7 +44,7 @@ def tests_on(sensor: Step, steps: Iterable[Step], gate: Gate) -> Tests:
     return tests
 
 
-def _is_test(step: Step, gate: Gate) -> bool:
+def _is_test(step: Step) -> bool:
     node = step.node
     return isinstance(node, Call) or (isinstance(node, Operation) and node.operator in _MIRRORED)
 
@@ -72,11 +68,8 @@ def _note(step: Step, tests: Tests, gate: Gate) -> None:
     is_equal = holds == (sign == "==") if sign in ("==", "!=") else None
     is_above = holds == (sign[0] == ">") if is_equal is None else None
     inside = [gate.value(instance, each) for each in walk(node) if isinstance(each, Expression)]
-    measured = {each.data.kind for each in inside if isinstance(each.data, Measure)} - {
-        "has component",
-        "has tag",
-        "isTrigger",
-    }
+    measured = {each.data.kind for each in inside if isinstance(each.data, Measure)}
+    measured -= {"has component", "has tag", "isTrigger"}
     if kind in ("tag", "name", "layer") and is_equal is not None and right.sure:
         mark = Measure("has tag" if kind == "tag" else kind, str(right.data))
         (tests.needed if is_equal else tests.barred).add(mark)

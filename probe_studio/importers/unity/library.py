@@ -87,7 +87,7 @@ class Library(Engine):
             case "Mathf", "Sign", [value] if value.number is not None:
                 return derived(-1.0 if value.number < 0 else 1.0, value)
             case "Mathf", "RoundToInt" | "Round", [value] if value.number is not None:
-                return derived(round(value.number), value)
+                return derived((float if call.name == "Round" else int)(round(value.number)), value)
             case "Mathf", "Clamp01", [value]:
                 return _share(value)
             case "Mathf" | "Vector2" | "Vector3", "Lerp", [start, end, share]:

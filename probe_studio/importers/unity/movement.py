@@ -1,19 +1,18 @@
 """How the player's scripts move it. A number is read only if the evaluator is left in no doubt of it."""
 
 import math
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from probe_studio.importers.character import Fact
 from probe_studio.importers.scripts.arithmetic import operate
 from probe_studio.importers.scripts.tree import Assign, Call, Expression, Member, walk
 from probe_studio.importers.scripts.values import Value
-from probe_studio.importers.unity.gate import Gate, Spot, Step
+from probe_studio.importers.unity.gate import Gate, Lift, Spot, Step
 from probe_studio.importers.unity.hierarchy import Node
 from probe_studio.importers.unity.project import gravity_of
-from probe_studio.importers.unity.reader import LIVE
-from probe_studio.importers.unity.trials import Setting, Trial
+from probe_studio.importers.unity.reader import LIVE, SCREEN_RATE
+from probe_studio.importers.unity.trials import Scenario, Trial
 from probe_studio.scene.vector import Vec2
 
 DRIVE = {"speed", "acceleration", "wall_handling"}
@@ -33,13 +32,12 @@ class Movement:
 
     def note(self, name: str, number: float, made_of: Value, gate: Gate, *, is_sure: bool = True) -> None:
         """What the number is made of must also never change while the game runs."""
-        named = [each for each in made_of.sources if each.kind in ("field", "constant")] or made_of.sources[
-            :1
-        ]
+        named = [each for each in made_of.sources if each.kind in ("field", "constant")]
+        named = named or [*made_of.sources[:1]]
         changed = any(
             gate.game.changes(instance, variable.name)
             for each in named
-            for instance in gate.cast
+            for instance in gate.instances
             if (variable := instance.script.fields.get(each.name.partition(".")[0]))
             and variable.at == each.at
             and each.value
@@ -60,31 +58,32 @@ class Movement:
 def movement_of(gate: Gate, sensors: list[Step], ground: list[Node]) -> Movement:
     found, trials = Movement(), list[Trial]()
 
-    running = Setting(on_ground=True, holds_right=True)
+    running = Scenario(on_ground=True, holds_right=True)
     first = _pinned(Trial(gate, sensors, ground, running), Vec2(0.0, 0.0)).part("x")
     is_held_back = not (first.sure and first.number)
 
-    def trial(setting: Setting) -> Trial:
-        trials.append(Trial(gate, sensors, ground, setting._replace(is_made_to_play=is_held_back)))
+    def trial(scenario: Scenario) -> Trial:
+        trials.append(Trial(gate, sensors, ground, scenario._replace(is_made_to_play=is_held_back)))
         return trials[-1]
 
-    _jump(found, gate, sensors)
+    _jump(found, gate, sensors, trial(Scenario(holds_jump=True)))
     walking = trial(running)
     if push := _drive(found, gate, walking, partial(trial, running._replace(updates=2))):
-        _walls(found, push, trial(Setting(holds_right=True)), trial(Setting(holds_right=True, at_wall=True)))
-    _gravity(found, gate, trial(Setting(holds_jump=True)), trial(Setting()), trials)
+        _walls(
+            found, push, trial(Scenario(holds_right=True)), trial(Scenario(holds_right=True, at_wall=True))
+        )
+    _gravity(found, gate, trial(Scenario(holds_jump=True)), trial(Scenario()), trials)
     found.drag = walking.of_body("drag").number
-    if _minds_slopes(gate, trial(Setting(on_ground=True)), trial(Setting())):
+    if _minds_slopes(gate, trial(Scenario(on_ground=True)), trial(Scenario())):
         found.assumed.add("slope_handling")
     if any(gate.game.settings_changed("gravity")):
         found.assumed.add("gravity")
-    scripts = [each.script for each in gate.cast]
+    scripts = [each.script for each in gate.instances]
     if any(each.assignments(name) for each in scripts for name in ("sharedMaterial", "friction")):
         found.assumed.add("friction")
         found.warnings.append("A script changes a physics material. Here the friction is as it was saved.")
-    if any(
-        each.calls("MovePosition") or _lifts_by_position(each.assignments("position")) for each in scripts
-    ):
+    nudges = (each for script in scripts for each in script.assignments("position") if each.operator)
+    if any(nudges) or any(each.calls("MovePosition") for each in scripts):
         found.assumed.add("step_up")
     if walking.resized:
         found.assumed |= {"body", "ground_check"}
@@ -112,24 +111,38 @@ def _minds_slopes(gate: Gate, standing: Trial, falling: Trial) -> bool:
     return is_weightless or (on_ground == 0 and in_air != 0) or standing.is_frozen
 
 
-def _lifts_by_position(assignments: Iterable[Assign]) -> bool:
-    return any(each.operator for each in assignments)
-
-
-def _jump(found: Movement, gate: Gate, sensors: list[Step]) -> None:
+def _jump(found: Movement, gate: Gate, sensors: list[Step], rising: Trial) -> None:
     """Of several jumps, that from the ground is the one nearest to the check."""
 
     def distance(steps: dict[Step, int]) -> float:
         return min((steps.get(each, math.inf) for each in sensors), default=0)
 
     jumps = sorted(gate.jumps, key=lambda each: (distance(each.steps), not each.speed.number))
-    nearest = [each.speed for each in jumps if distance(each.steps) == distance(jumps[0].steps)]
-    if nearest and (speed := nearest[0].number):
-        found.note(
-            "jump_speed", speed, nearest[0], gate, is_sure=all(each.number == speed for each in nearest)
-        )
-    else:
+    nearest = [each for each in jumps if distance(each.steps) == distance(jumps[0].steps)]
+    if not (nearest and (speed := (value := nearest[0].speed).number)):
         found.assumed.add("jump_speed")
+        return
+    instance, node = nearest[0].spot
+    if instance.script.runs_only_from(node, {"FixedUpdate"}):  # There, deltaTime is the fixed step.
+        value = replace(value, doubts=value.doubts - {SCREEN_RATE})
+    # A limit on the velocity takes more from a jump than from a slow rise.
+    slow, fast = (up - (_pinned(rising, Vec2(0.0, up)).part("y").number or 0) for up in (speed / 4, speed))
+    is_sure = all(each.speed.number == speed for each in nearest) and fast - slow < _ALIKE * speed
+    found.note("jump_speed", speed, value, gate, is_sure=is_sure and not _adds_up(nearest, gate))
+
+
+def _adds_up(lifts: list[Lift], gate: Gate) -> bool:
+    """A push may follow another lift at once, or be given in every frame while its key is held."""
+    guards = {each.spot: gate.guards(each.spot) for each in lifts}
+    for spot, own in guards.items():
+        if isinstance(spot.node, Assign) and not spot.node.operator:
+            continue
+        is_joined = sum(each.method is spot.method and guards[each] == own for each in guards) > 1
+        steps = (step for each in lifts if each.spot == spot for step in each.steps if step.wants)
+        keys = {step.node.name for step in steps if isinstance(step.node, Call)}
+        if is_joined or (keys & {"GetKey", "GetButton"} and not keys & {"GetKeyDown", "GetButtonDown"}):
+            return True
+    return False
 
 
 def _pinned(trial: Trial, velocity: Vec2) -> Value:
@@ -157,6 +170,8 @@ def _drive(found: Movement, gate: Gate, trial: Trial, at_twice_the_rate: partial
                 "A script moves the player by its position, and not by its velocity as here."
             )
         return None
+    if trial.shift.part("x").number:  # It is moved by its position as well.
+        found.assumed |= DRIVE
     top, speed, drag, frames = push, push.number, trial.of_body("drag").number or 0, 0
     gain = speed
     while (frames := frames + 1) < _MOST_FRAMES:
@@ -222,7 +237,7 @@ def _gravity(found: Movement, gate: Gate, rising: Trial, falling: Trial, trials:
     reached = {node for each in trials for node in each.reached}
     unseen = [
         each
-        for instance in gate.cast
+        for instance in gate.instances
         for each in instance.script.assignments("gravityScale")
         if each.value not in reached
         and (each.operator or gate.value(instance, each.value).number not in scales)

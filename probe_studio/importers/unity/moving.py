@@ -44,7 +44,7 @@ def with_movable_bodies(
 
     def is_mover(part: Record) -> bool:
         if part.kind == SCRIPT:
-            return moves_its_object(part.inner("m_Script").text("guid"))
+            return moves_its_object(part.script_guid)
         field = {"Animator": "m_Controller", "Animation": "m_Animation"}.get(part.kind)
         return bool(
             field

@@ -44,9 +44,7 @@ def nodes_with_player(path: Path, project: Project) -> list[Node]:
     for node in nodes:
         if node.active and (body := node.component("Rigidbody2D")) and type_of(body) == DYNAMIC:
             scripts = (part.record for part in node.components if part.record.kind == SCRIPT)
-            found = [
-                signs(each.inner("m_Script").text("guid")) for each in scripts if each.flag("m_Enabled", True)
-            ]
+            found = [signs(each.script_guid) for each in scripts if each.flag("m_Enabled", True)]
             # A key alone may only open a door. One script may read the keys, and another drive the body.
             if any(keys for keys, _ in found) and any(drives for _, drives in found):
                 level.assume(f"No object is marked as the player. {node.name} is taken, since keys steer it.")

@@ -10,10 +10,10 @@ from probe_studio.importers.scripts import tree
 from probe_studio.importers.scripts.arithmetic import operate
 from probe_studio.importers.scripts.engine import Instance
 from probe_studio.importers.scripts.evaluator import Evaluator
-from probe_studio.importers.scripts.tree import Call, Expression, Field, Place
+from probe_studio.importers.scripts.tree import NOWHERE, Call, Expression, Field
 from probe_studio.importers.scripts.values import NULL, Doubt, Source, Symbol, Value, given, vector
 from probe_studio.importers.unity.body import outline_of
-from probe_studio.importers.unity.contacts import Filter, filter_of, matrix_of, meet
+from probe_studio.importers.unity.contacts import CollisionFilter, filter_of, matrix_of, meet
 from probe_studio.importers.unity.game import OBJECT, TRANSFORM, Game, Part
 from probe_studio.importers.unity.hierarchy import Node
 from probe_studio.importers.unity.library import LAYER_COUNT, Bounds, Library
@@ -24,13 +24,13 @@ from probe_studio.scene.model import Floats
 from probe_studio.scene.vector import Vec2
 
 # What changes from frame to frame has a value only as a guess, with this doubt.
-LIVE = Doubt("varies", "the game's state", Place("", 0))
+LIVE = Doubt("varies", "the game's state", NOWHERE)
+SCREEN_RATE = Doubt("varies", "Time.deltaTime", NOWHERE)
 _SPELLINGS = {"linearVelocity": "velocity", "linearDamping": "drag"}
 _SPELLINGS |= {f"linearVelocity{axis}": f"velocity{axis}" for axis in "XY"}
 _MEASURES = ("normal", "distance", "fraction", "point", "tag", "name", "layer", "isTrigger")
 _SHAPES = {"BoxCollider2D": "box", "CircleCollider2D": "circle", "CapsuleCollider2D": "capsule"}
 _FINDERS = ("FindObjectOfType", "FindFirstObjectByType", "FindAnyObjectByType")
-_NOWHERE = Place("", 0)
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,9 @@ class Reader(Library):
         return (is_motion and isinstance(owner.data, Part)) or super().stores(owner, name, value)
 
     def velocity(self) -> Value:
-        return vector(0, 0).doubted([LIVE])
+        """A jump may add to the y, and still has one speed. If it goes by the x, it has many."""
+        across = Value(0.0).doubted([LIVE._replace(name="the body's speed")])
+        return vector(across, Value(0.0).doubted([LIVE]))
 
     def member(self, owner: Value, name: str) -> Value | None:
         data = owner.data
@@ -97,7 +99,7 @@ class Reader(Library):
             case Symbol("Physics2D"), "gravity":
                 return vector(*gravity_of(self.game.project))
             case Symbol("Time"), "fixedDeltaTime" | "deltaTime":
-                return Value(self.step).doubted([LIVE] * (name == "deltaTime"))
+                return Value(self.step).doubted([SCREEN_RATE] * (name == "deltaTime"))
             case Measure("normal"), "x" | "y":
                 return _measure(f"normal.{name}")
             case Symbol(path), _ if holder := self.game.classes.holder_of(enum := path.rpartition(".")[2]):
@@ -108,13 +110,8 @@ class Reader(Library):
 
     def call(self, owner: Value, call: Call, arguments: Sequence[Value]) -> Value | None:
         data, first = owner.data, arguments[0].data if arguments else None
-        node = (
-            self.game.node(data)
-            if isinstance(data, Part)
-            else data.handle.node
-            if isinstance(data, Instance)
-            else None
-        )
+        node = data.handle.node if isinstance(data, Instance) else None
+        node = self.game.node(data) if isinstance(data, Part) else node
         if made := self.game.made_by(call):
             self.evaluator.run("_init", arguments, made)
             return Value(made)
@@ -169,14 +166,12 @@ class Reader(Library):
         is_body = part == game.body or [each for _, each in solid] == [record]
         if not (is_body or record.kind.endswith("Collider2D")):
             return None
-        matrix, own = (
-            matrix_of(game.project, True),
-            [filter_of(*each) for each in (solid if is_body else [(node, record)])],
-        )
+        matrix = matrix_of(game.project, True)
+        own = [filter_of(*each) for each in (solid if is_body else [(node, record)])]
         meets = sum(
             1 << n
             for n in range(LAYER_COUNT)
-            if any(meet(each, Filter(True, n, 0, 0, 0), matrix) for each in own)
+            if any(meet(each, CollisionFilter(True, n, 0, 0, 0), matrix) for each in own)
         )
         if is_body:
             return Outline(meets=meets)
@@ -196,9 +191,8 @@ class Reader(Library):
     def _bounds(self, part: Part) -> tuple[Vec2, Vec2]:
         outline = outline_of(self.game.node(part), self.game.record(part), "z", self.game.project.level)
         left, bottom, right, top = shapely.bounds(outline).tolist()
-        return Vec2((left + right) / 2, (bottom + top) / 2) - self.game.soles, Vec2(
-            right - left, top - bottom
-        )
+        centre = Vec2((left + right) / 2, (bottom + top) / 2)
+        return centre - self.game.soles, Vec2(right - left, top - bottom)
 
     def _of_object(self, node: Node, name: str) -> Value | None:
         match name:
@@ -207,7 +201,7 @@ class Reader(Library):
             case "layer":
                 return Value(node.layer)
             case "tag":
-                return Value(node.record.text("m_TagString"))
+                return Value(node.tag)
             case "position":
                 return self._position(node)
             case "parent":
@@ -265,7 +259,7 @@ class Reader(Library):
             return vector(*at.tolist())
         local = np.round((node.pose.position - parent.pose.position)[:2] / scale, 9).tolist()
         parts = (
-            given(each, Source("engine", f"Position {axis}", _NOWHERE, None, node.name))
+            given(each, Source("engine", f"Position {axis}", NOWHERE, None, node.name))
             for axis, each in zip("XY", local, strict=True)
         )
         moved = operate("*", [nudged(vector(*parts), self.nudge), vector(*scale.tolist())])

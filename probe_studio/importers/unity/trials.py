@@ -28,32 +28,14 @@ from probe_studio.scene.ground_check import CONTACT_GAP, GroundCheck
 from probe_studio.scene.vector import Vec2
 
 _RIGHT = ("KeyCode.D", "KeyCode.RightArrow", "d", "right", "dKey", "rightArrowKey")
-_KEY_TESTS = (
-    "GetKey",
-    "GetButton",
-    "GetKeyDown",
-    "GetKeyUp",
-    "GetButtonDown",
-    "GetButtonUp",
-    "GetMouseButton",
-    "GetMouseButtonDown",
-    "GetMouseButtonUp",
-)
-_ACTION_TESTS = (
-    "WasPressedThisFrame",
-    "WasReleasedThisFrame",
-    "WasPerformedThisFrame",
-    "IsPressed",
-    "wasPressedThisFrame",
-    "wasReleasedThisFrame",
-    "isPressed",
-    "triggered",
-)
+_KEY_TESTS = {f"Get{what}{when}" for what in ("Key", "Button", "MouseButton") for when in ("", "Down", "Up")}
+_ACTION_TESTS = {"IsPressed", "isPressed", "triggered", "WasPerformedThisFrame"}
+_ACTION_TESTS |= {f"{was}{how}ThisFrame" for was in ("Was", "was") for how in ("Pressed", "Released")}
 _START = 100.0  # Seconds. Every timer that counts from the start has run out.
 _PUSH, _SHIFT = "(push)", "(shift)"  # In a frame: the velocity that forces add, and how far it is moved.
 
 
-class Setting(NamedTuple):
+class Scenario(NamedTuple):
     on_ground: bool = False
     at_wall: bool = False
     holds_right: bool = False
@@ -72,17 +54,16 @@ class _Touch:
 class Trial(Reader):
     """No jump starts in it, and nothing changes a field but the code that is stepped through."""
 
-    def __init__(self, gate: Gate, sensors: Sequence[Step], ground: Sequence[Node], setting: Setting) -> None:
+    def __init__(
+        self, gate: Gate, sensors: Sequence[Step], ground: Sequence[Node], scenario: Scenario
+    ) -> None:
         """`sensors` are the ground check. `ground` has an object for each layer, the commonest first."""
-        self.sensors, self.ground, self.setting = (
-            {each.node for each in sensors},
-            next(iter(ground), None),
-            setting,
-        )
+        self.sensors, self.scenario = {each.node for each in sensors}, scenario
+        self.ground = next(iter(ground), None)
         self._layers = sum(1 << each.layer % LAYER_COUNT for each in ground) or ALL_LAYERS
         lifts = (each.spot.node for each in gate.jumps if each.speed.number)
         self.jumps = {each.value if isinstance(each, Assign) else each: each for each in lifts}
-        self._in_play = dict(_flags_that_let_keys_in(gate)) if setting.is_made_to_play else {}
+        self._in_play = dict(_flags_that_let_keys_in(gate)) if scenario.is_made_to_play else {}
         self.jump_keys = {key for each in gate.jumps for key in _keys_of(each.steps, gate)}
         self.reached: set[tree.Node] = set()
         self.resized: set[str] = set()  # What the scripts do to the body's size.
@@ -92,19 +73,16 @@ class Trial(Reader):
         self._written: list[Value] = []
         self._time, self._dt = _START, gate.reader.step
         super().__init__(gate.game)
-        self._scripts = [each for each in self.game.cast if each.handle.node]
+        self._scripts = [each for each in self.game.instances if each.handle.node]
         self._hold_stick()
         for name in ("OnCollisionEnter2D", "OnTriggerEnter2D"):
             self._touch(name)
 
     def frame(self, velocity: Vec2) -> Value:
         """The velocity that the scripts and their forces leave, before gravity, drag and contacts."""
-        state, body, updates = self.evaluator.state, self.game.body, self.setting.updates
-        state[body, "velocity"], state[body, _PUSH], state[body, _SHIFT] = (
-            vector(*velocity),
-            vector(0, 0),
-            vector(0, 0),
-        )
+        state, body, updates = self.evaluator.state, self.game.body, self.scenario.updates
+        state[body, "velocity"] = vector(*velocity)
+        state[body, _PUSH] = state[body, _SHIFT] = vector(0, 0)
         self._written = []
         for name in ("OnCollisionStay2D", "OnTriggerStay2D"):
             self._touch(name)
@@ -156,20 +134,14 @@ class Trial(Reader):
 
     def evaluated(self, expression: Expression, value: Value) -> Value:
         self.reached.add(expression)
-        if isinstance(expression, Call) and (stick := _stick(expression, float(self.setting.holds_right))):
+        if isinstance(expression, Call) and (stick := _stick(expression, float(self.scenario.holds_right))):
             return stick
         path = path_of(expression)
         if path[-1].removesuffix("()") in _ACTION_TESTS and not value.known:
             is_down = path[-1] in ("isPressed", "IsPressed()")
             is_jump = any("jump" in each.lower() or each == "spaceKey" for each in path)
-            return Value(
-                is_down
-                and (
-                    self.setting.holds_jump
-                    if is_jump
-                    else self.setting.holds_right and path[-2:-1] in [(each,) for each in _RIGHT]
-                )
-            )
+            is_right = self.scenario.holds_right and any(each in _RIGHT for each in path[-2:-1])
+            return Value(is_down and (self.scenario.holds_jump if is_jump else is_right))
         if isinstance(jump := self.jumps.get(expression), Assign) and not isinstance(expression, Name):
             now = vector(0, 0) if jump.operator else self.velocity()
             return now if isinstance(value.data, Vector) else now.part("y")
@@ -197,17 +169,17 @@ class Trial(Reader):
 
     def call(self, owner: Value, call: Call, arguments: Sequence[Value]) -> Value | None:
         first, is_body = arguments[0].data if arguments else None, owner.data == self.game.body
-        right = float(self.setting.holds_right)
+        right = float(self.scenario.holds_right)
         match call.name:
             case "GetAxis" | "GetAxisRaw" if isinstance(first, str):
                 return Value(right * ("horizontal" in first.lower()))
             case name if name in _KEY_TESTS and owner.data == Symbol("Input"):
-                is_held = (right and first in _RIGHT) or (
-                    self.setting.holds_jump and call.arguments[0].text in self.jump_keys
-                    if arguments
-                    else False
+                is_jump = self.scenario.holds_jump and any(
+                    each.text in self.jump_keys for each in call.arguments[:1]
                 )
-                return Value(bool(is_held) and name in ("GetKey", "GetButton"))
+                return Value(
+                    name in ("GetKey", "GetButton") and (is_jump or (bool(right) and first in _RIGHT))
+                )
             case name if name in FORCES and is_body and arguments:
                 self._push(call, arguments)
             case "Translate" | "MovePosition" if isinstance(owner.data, Part) and arguments:
@@ -225,11 +197,11 @@ class Trial(Reader):
                     arguments[0], arguments[1], Value(self._dt / max(arguments[3].number or 0, self._dt))
                 )
             case "CompareTag" if isinstance(owner.data, _Touch) and self.ground:
-                return Value(self.ground.record.text("m_TagString") == first)
+                return Value(self.ground.tag == first)
             case "GetContact" if isinstance(owner.data, _Touch):
                 return owner
             case _ if query_name(call) and (hits := self._hits(owner, call, arguments)) is not None:
-                touch = Value(_Touch(Vec2(0.0, 1.0) if self.setting.on_ground else Vec2(-1.0, 0.0)))
+                touch = Value(_Touch(Vec2(0.0, 1.0) if self.scenario.on_ground else Vec2(-1.0, 0.0)))
                 if call.name.endswith("All"):
                     return Value((touch,) * hits)
                 if gives_count(call, arguments) or is_by_collider(call):
@@ -252,7 +224,7 @@ class Trial(Reader):
 
     def _hits(self, owner: Value, call: Call, arguments: Sequence[Value]) -> bool | None:
         """A wall is taken to be on both sides, since the script may have turned the body round."""
-        on_ground, at_wall, *_ = self.setting
+        on_ground, at_wall, *_ = self.scenario
         if not at_wall and (call in self.sensors or not on_ground):
             return on_ground
         try:
@@ -271,21 +243,21 @@ class Trial(Reader):
         return is_seen and (max(high.x, -low.x) + reach > size.x / 2 if at_wall else low.y - reach < 0)
 
     def _touch(self, handler: str) -> None:
-        normal = Vec2(0.0, 1.0) if self.setting.on_ground else Vec2(-1.0, 0.0)
-        for each in self._scripts if self.setting.on_ground or self.setting.at_wall else ():
-            is_check = self.setting.on_ground and any(
+        normal = Vec2(0.0, 1.0) if self.scenario.on_ground else Vec2(-1.0, 0.0)
+        for each in self._scripts if self.scenario.on_ground or self.scenario.at_wall else ():
+            is_check = self.scenario.on_ground and any(
                 method in self.sensors for method in each.script.methods.get(handler, ())
             )
             # A trigger of its own that is not the ground check may be feeling for walls.
-            is_feeler = self.setting.at_wall and each.handle.node.indices != self.game.player.node.indices
+            is_feeler = self.scenario.at_wall and each.handle.node.indices != self.game.player.node.indices
             if "Collision" in handler or is_check or is_feeler:
                 self.evaluator.run(handler, [Value(_Touch(normal))], each)
 
     def _hold_stick(self) -> None:
         """The Input System hands the stick to a callback, which only keeps it."""
-        for instance in self.game.cast:
+        for instance in self.game.instances:
             for call in instance.script.calls("ReadValue", "Get"):
-                site, stick = instance.script.sites[call], _stick(call, float(self.setting.holds_right))
+                site, stick = instance.script.sites[call], _stick(call, float(self.scenario.holds_right))
                 if stick is None or not isinstance(method := site.method, Method):
                     continue
                 if len(method.parameters) == 1 and not site.in_callback:
@@ -312,7 +284,7 @@ def _stick(call: Call, right: float) -> Value | None:
 
 
 def _flags_that_let_keys_in(gate: Gate) -> Iterator[tuple[Expression, bool]]:
-    for script in (each.script for each in gate.cast):
+    for script in (each.script for each in gate.instances):
         for call in script.calls(*STICKS):
             yield from (
                 each
