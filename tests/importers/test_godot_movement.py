@@ -15,6 +15,7 @@ SCRIPT = (
     f'func _physics_process(delta):\n\tvar direction = Input.get_axis("left", "right")\n'
     f"{PULL}{JUMP}{WALK}{MOVE}"
 )
+GRAVITY = '"physics/2d/default_gravity"'
 PLAIN = {
     "speed": 100,
     "acceleration": 0,
@@ -87,6 +88,21 @@ def child(name, script, parent="Player", lines=""):
         ("", "", "func _on_boots_taken(): speed = 150", ACROSS),
         ("", "", 'func boost(): create_tween().tween_property(self, "speed", 5, 1)', ACROSS),
         ("", "", "func _ready(): speed = 7 / 2", {"speed": 3}),
+        ("", "", 'func _ready(): self["speed"] = 50', {"speed": 50}),
+        ("", "", 'func _ready(): set_deferred("speed", 50)', ACROSS),
+        ("* speed", "* stats.run", "var stats = {run = 1}\nfunc _ready(): Saves.fill(stats)", ACROSS),
+        (MOVE, MOVE + "\tposition.x += direction\n", "", ACROSS),
+        (MOVE, MOVE + "\tmove_and_collide(Vector2(direction, 0))\n", "", ACROSS),
+        (MOVE, MOVE + "\tposition.x = clamp(position.x, -999, 999)\n", "", {}),
+        (MOVE, MOVE + "\tposition = position.round()\n", "", {}),
+        (MOVE, MOVE + "\tif $Lip.is_colliding(): position.y -= 2\n", "", {}),
+        ("", "", "func _ready(): Engine.physics_ticks_per_second = 120", {}),
+        ("gravity * delta", "15", "func _ready(): Engine.physics_ticks_per_second = 120", DOWN),
+        ("900.0", f"ProjectSettings.get_setting({GRAVITY})",
+         f"func lighten(): ProjectSettings.set_setting({GRAVITY}, 400)", DOWN),
+        ("velocity.y += gravity", "velocity += get_gravity()",
+         "func _ready(): PhysicsServer2D.area_set_param(space, PhysicsServer2D.AREA_PARAM_GRAVITY, 9)",
+         DOWN),
         (WALK, WALK + "\tif dead: velocity = Vector2.ZERO\n", "var dead = false\nfunc die(): dead = true",
          {}),
         (MOVE, MOVE + "\tfor i in get_slide_collision_count():\n"
@@ -131,7 +147,22 @@ def test_another_script_that_sets_a_variable_leaves_it_in_doubt(character):
     assert found.settings["gravity"].value == 900
 
 
-@pytest.mark.parametrize("line", ["$Player.set_pace(50)", "$Player.pace = 50"])
+def test_a_gravity_that_the_project_has_below_zero_is_not_taken_for_the_default(character):
+    script = SCRIPT.replace("900.0", f"abs(ProjectSettings.get_setting({GRAVITY}))")
+    assert read(character(script, settings="[physics]\n2d/default_gravity=-400")) == approx(
+        PLAIN | {"gravity": 400}
+    )
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "$Player.set_pace(50)",
+        "$Player.pace = 50",
+        '$Player.set("speed", 50)',
+        'tween.tween_property($Player, "speed", 5, 1)',
+    ],
+)
 def test_another_script_that_sets_it_by_a_method_or_a_property_leaves_it_in_doubt(character, line):
     script = SCRIPT + "var pace = 0:\n\tset(to): speed = to\n"
     script += "func set_pace(to): speed = to\nfunc _ready(): set_pace(100)"

@@ -55,6 +55,7 @@ def movement_of(game: Stepper) -> Movement:
         if jump and take_off:
             _read_jump(game, take_off, walking and _take_off(game, walking.after, jump), found)
     found.assumed.update(_ALL if game.may_move_unseen or game.scripts.notes_on(game.player.script) else ())
+    found.assumed.update(["frame_rate"] * game.scripts.changes_tick_rate)
     _doubt_unreached(game, found)
     for setting in _USUAL_NAMES.keys() - found.facts.keys():
         found.facts.update({setting: guess} if (guess := _by_name(setting, game)) else {})
@@ -115,8 +116,8 @@ def _plain_actions(game: Stepper) -> list[str]:
 
 
 def _is_rate_independent(game: Stepper, value: Value) -> bool:
-    """A gain in `_process` depends on the screen, unless the frame's length is a factor of it."""
-    return not game.moves_in_process or any(each.name == DELTA for each in value.sources)
+    """A gain in each frame depends on the rate of frames, unless the frame's length is a factor of it."""
+    return not game.has_unknown_rate or any(each.name == DELTA for each in value.sources)
 
 
 # Across
@@ -158,8 +159,8 @@ def _read_walk(game: Stepper, standing: Snapshot, jump: str, found: Movement) ->
     # A jump comes first, or else a state machine might not know that the body is in the air.
     in_air = _frames(game, last.after, frozenset({right, jump} - {""}), False, _STEADY)
     is_read = has_one_speed and _are_sure(run + in_air, "x") and _same(_x(in_air[-1]), speed)
-    # The speed at which a gain and a drag balance may depend on the rate of the screen.
-    is_read &= not game.moves_in_process or any(
+    # The speed at which a gain and a drag balance may depend on the rate of frames.
+    is_read &= not game.has_unknown_rate or any(
         _same(abs(each.value), speed) for each in last.velocity.sources
     )
     _put(found, "speed", speed, last.velocity.part("x"), is_read)

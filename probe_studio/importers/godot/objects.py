@@ -154,15 +154,14 @@ class Objects(Engine):
         return self._resource(found and found.resource)
 
     def _setting(self, name: str) -> Value:
-        settings = self.settings
-        known: dict[str, object] = {
-            GRAVITY: settings.gravity.value,
-            GRAVITY_VECTOR: settings.gravity_direction,
-            TICK_RATE: settings.tick_rate.value,
-        }
-        at = Place("project.godot" if name in settings.lines else "", 0)
+        settings, is_saved = self.settings, name in self.settings.lines
+        usual = {GRAVITY: settings.gravity.value, GRAVITY_VECTOR: (0, 1), TICK_RATE: settings.tick_rate.value}
+        at = Place("project.godot", 0) if is_saved else NOWHERE
         is_whole = settings.lines.get(name, "").strip().lstrip("-").isdigit() or name == TICK_RATE
-        return _plain(known.get(name, settings.value(name)), Source("engine", name, at, None), is_whole)
+        value = _plain(
+            settings.value(name) if is_saved else usual.get(name), Source("engine", name, at, None), is_whole
+        )
+        return value.doubted([Doubt("varies", name, at)] * self.scripts.changes_setting(name))
 
     def call(self, owner: Value, call: Call, arguments: Sequence[Value]) -> Value | None:
         name, instance = snake_case(call.name), owner.data

@@ -2,17 +2,18 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, cached_property
 
 from probe_studio.importers.godot.project import Project, ScriptText
 from probe_studio.importers.names import words_of
 from probe_studio.importers.scripts.engine import Instance
 from probe_studio.importers.scripts.script import Script
-from probe_studio.importers.scripts.tree import NOWHERE, Assign, Class, Node, path_of
+from probe_studio.importers.scripts.tree import NOWHERE, Class, Node, path_of
 
 NO_SCRIPT = Script([Class(NOWHERE, "")])
 
 _ENGINE_CLASS = re.compile(r"\w+2D|Node|Resource|RefCounted|Reference|Object|Timer|Control|")
+_AREA_GRAVITY = "AREA_PARAM_GRAVITY"
 _MOST_BASES = 8
 _SETTER_ENDINGS = "", "_enabled", "_value", "_bit"
 # What is reached through a variable of such a name is not the player.
@@ -31,7 +32,9 @@ def spellings(name: str) -> tuple[str, str]:
 
 
 def _may_be_player(owner: Sequence[str]) -> bool:
-    return bool(owner) and not _NOT_THE_PLAYER & set(words_of(" ".join(owner)).split())
+    return tuple(owner) not in ((), ("self",)) and not _NOT_THE_PLAYER & set(
+        words_of(" ".join(owner)).split()
+    )
 
 
 def _main_class(source: ScriptText) -> Class:
@@ -48,6 +51,7 @@ class Scripts:
         self._sources: dict[Script, ScriptText] = {}
         self._missing: dict[Script, str] = {}
         self._named: dict[str, Script | None] = {}
+        self.changes_setting = cache(self._changes_setting)
 
     def of(self, source: ScriptText | None, own: Class | None = None) -> Script:
         if source is None:
@@ -85,12 +89,16 @@ class Scripts:
         """Only the files that have this text in them are parsed."""
         return (self.of(each) for each in self._project.scripts if text in each.text)
 
-    def changes_from_outside(self, name: str) -> Iterator[tuple[Script, Assign]]:
+    def changes_from_outside(self, name: str) -> Iterator[tuple[Script, Node]]:
         """Assignments such as `body.speed = 0` in any script. They may be to another object's `speed`."""
         for script in self.mentioning(f".{name}"):
             for each in script.assignments(name):
                 if _may_be_player((path := path_of(each.target))[: path.index(name)]):
                     yield script, each
+        for script in self.mentioning(f'"{name}'):
+            yield from (
+                (script, each) for each, owner in script.set_by_name(name) if _may_be_player(path_of(owner))
+            )
 
     def uses_from_outside(self, setter: str) -> Iterator[tuple[Script, Node]]:
         """The assignments to a property of that name, and the calls of such a method, in any script."""
@@ -99,6 +107,20 @@ class Scripts:
             yield from (
                 (script, each) for each in script.calls(setter) if _may_be_player(path_of(each.owner))
             )
+
+    @cached_property
+    def changes_tick_rate(self) -> bool:
+        names = spellings("physics_ticks_per_second")
+        return any(script.assignments(name) for name in names for script in self.mentioning(f"Engine.{name}"))
+
+    def _changes_setting(self, name: str) -> bool:
+        """May a script change one of the project's settings, or the gravity that the physics took from it?"""
+        calls = (each for script in self.mentioning(name) for each in script.calls(*spellings("set_setting")))
+        if any(getattr(first, "value", "") == name for each in calls for first in each.arguments[:1]):
+            return True
+        return "gravity" in name and any(
+            each.mentions(_AREA_GRAVITY) for each in self.mentioning(_AREA_GRAVITY)
+        )
 
     def changes_of_property(self, family: Sequence[Instance], name: str) -> list[Node]:
         """What may change a property of the engine's, on the first of a family, once that is ready."""

@@ -20,7 +20,7 @@ from probe_studio.importers.scripts.arithmetic import operate, truth
 from probe_studio.importers.scripts.engine import Instance
 from probe_studio.importers.scripts.evaluator import State
 from probe_studio.importers.scripts.script import SET_UP, Script
-from probe_studio.importers.scripts.tree import NOWHERE, Call, Exit, If, Method, Node
+from probe_studio.importers.scripts.tree import NOWHERE, Call, Exit, If, Literal, Method, Node
 from probe_studio.importers.scripts.values import (
     NULL,
     Function,
@@ -69,7 +69,8 @@ class Stepper(Objects):
         super().__init__(player, project, settings)
         self.name = self.player.script.classes[0].at.file
         self.rate: float = settings.tick_rate.value
-        self.moves_in_process = False  # The velocity changes in `_process`, whose rate is the screen's.
+        # The velocity changes in `_process`, whose rate is the screen's, or a script changes the tick rate.
+        self.has_unknown_rate = self.scripts.changes_tick_rate
         self.unfollowed: set[str] = set()  # Calls that could not be followed, and that may move the body.
         self.keyboard, self._signals = Keyboard(), Signals(self, self.unfollowed)
         self._has_floor, self._is_running = True, False
@@ -100,24 +101,36 @@ class Stepper(Objects):
         self.project.level.work()
         evaluator.state = start.state | {(self.player, _MOVES): Value(0)}
         self._has_floor, self._is_running, self._upward = has_floor, True, start.upward
+        places = self._places()
         for event in self.keyboard.hold(start.held, held):
             for name in _EVENTS:
                 self._notify(name, Value(event))
         self._notify("_physics_process", self._delta)
         before = evaluator.get("velocity").pair
         self._notify("_process", self._delta)
-        self.moves_in_process |= evaluator.get("velocity").pair != before
+        self.has_unknown_rate |= evaluator.get("velocity").pair != before
         self._signals.tick(1 / self.rate)
         moves, moved = evaluator.state[self.player, _MOVES], evaluator.held(self.player, _MOVED)
         velocity = (moved if moved and moves.data else evaluator.get("velocity")).doubted(moves.doubts)
         if moves.data != 1 or (velocity.known and not velocity.pair):
             velocity = velocity.doubted(unknown("move_and_slide", NOWHERE).doubts)
-        return Frame(velocity, Snapshot(evaluator.state, held, self._upward))
+        # What a script adds to the position is a part of the body's speed that the velocity does not show.
+        doubts = unknown("position", NOWHERE).doubts
+        x, y = (
+            velocity.part(axis).doubted(doubts if _differ(places[axis], now) else ())
+            for axis, now in self._places().items()
+        )
+        return Frame(vector(x, y), Snapshot(evaluator.state, held, self._upward))
 
     def launched(self, start: Snapshot, upwards: float) -> Snapshot:
         """The snapshot with the body thrown into the air, as if by a spring."""
         thrown = {(self.player, "velocity"): vector(0, -upwards), (self.player, _ON_FLOOR): Value(False)}
         return start._replace(state=start.state | thrown)
+
+    def _places(self) -> dict[str, list[float | None]]:
+        """By axis, where the scripts themselves have put the body."""
+        held = [self.evaluator.get(name) for name in ("position", "global_position")]
+        return {axis: [each.part(axis).number for each in held] for axis in "xy"}
 
     def _notify(self, callback: str, argument: Value) -> None:
         switch = f"set{callback}" if "process" in callback else f"set_process{callback}"
@@ -136,9 +149,7 @@ class Stepper(Objects):
         """What the frames do is worked out, so only what happens apart from them is a doubt."""
         script, value = instance.script, self.evaluator.held(instance, name) or Value()
         is_own, family = instance in self.family, {each.script for each in self.family}
-        found = [
-            each for each in script.changes(name) if not (is_own and script.runs_only_from(each, _STEPPED))
-        ]
+        found = [each for each in script.changes(name) if not (is_own and _is_stepped(script, each))]
         found += [Node(NOWHERE)] * (name in self._animated)
         # A level may set the player up, and a sensor's signals may say when it stands.
         is_event = is_own and not _OF_STANDING.search(name.lower())
@@ -147,7 +158,7 @@ class Stepper(Objects):
         for setter in sorted(script.setters(name)) if value.number else ():
             outside += [use for use in self.scripts.uses_from_outside(setter) if use[0] not in family]
         for other, each in outside:
-            if other not in family or not other.runs_only_from(each, _STEPPED):
+            if other not in family or not _is_stepped(other, each):
                 found.append(each)
                 is_event = is_event and not other.is_set_up(each)
         if found and not is_event:
@@ -225,7 +236,7 @@ class Stepper(Objects):
             return _OF_THE_FLOOR.get(name)
         found = self._signals.call(data, name, arguments)
         if isinstance(data, Instance) and data is self.player:
-            found = found or self._of_body(name)
+            found = found or self._of_body(name, arguments)
         if isinstance(data, Instance):
             found = found or self._of_node(data, name, arguments)
         found = found or super().call(owner, call, arguments)
@@ -241,7 +252,7 @@ class Stepper(Objects):
     def _is_defined(self, method: str) -> bool:
         return any(method in each.methods for each in self.scripts.mentioning(f" {method}("))
 
-    def _of_body(self, name: str) -> Value | None:
+    def _of_body(self, name: str, arguments: Sequence[Value]) -> Value | None:
         evaluator, player = self.evaluator, self.player
         if name == "move_and_slide" and self._is_running:
             velocity = evaluator.get("velocity")
@@ -250,6 +261,8 @@ class Stepper(Objects):
             evaluator.state[player, _MOVES] = operate("+", [evaluator.get(_MOVES), Value(1)])
             evaluator.state[player, "velocity"] = vector(velocity.part("x"), 0) if lands else velocity
             return Value(lands)
+        if name in ("move_and_collide", "translate") and len(arguments) == 1 and arguments[0].pair:
+            evaluator.state[player, "position"] = operate("+", [evaluator.get("position"), *arguments])
         if name in ("is_on_floor", "is_on_floor_only"):
             self._asks_for_floor = True
             return evaluator.get(_ON_FLOOR)
@@ -275,3 +288,12 @@ class Stepper(Objects):
         if name in ("get_overlapping_areas", "has_overlapping_areas"):
             return Value(() if name.startswith("get") else False)
         return None
+
+
+def _is_stepped(script: Script, change: Node) -> bool:
+    """Do the frames work it out? They follow no property that is set or tweened by its name in a string."""
+    return not isinstance(change, Literal) and script.runs_only_from(change, _STEPPED)
+
+
+def _differ(before: Sequence[float | None], after: Sequence[float | None]) -> bool:
+    return any(None not in pair and pair[0] != pair[1] for pair in zip(before, after, strict=True))

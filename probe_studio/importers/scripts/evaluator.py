@@ -441,6 +441,8 @@ class Evaluator:
         if (found := self.engine.call(owner, call, arguments)) is not None:
             return found if isinstance(owner.data, Symbol) else found.doubted(owner.doubts)
         for each in arguments:
+            if isinstance(each.data, Container) and call.owner:  # Code that is not known may change it.
+                self.state[each.data, ""] = unknown(call.text, call.at)
             # What is handed a method, such as a timer, may call it at any time.
             if isinstance(each.data, Function) and not self._starting:
                 with self._skippable(call.at):
@@ -651,6 +653,8 @@ class Evaluator:
             case Operation(operator="[]", operands=(holder, key, *_)):
                 if isinstance((owner := self._evaluate(holder)).data, Container):
                     self._use(owner, "[]=", [self._evaluate(key), value])
+                elif isinstance(owner.data, Instance) and type(name := self._evaluate(key).data) is str:
+                    self._store(owner, name, value)
                 else:
                     self._assign(holder, derived(None, value, unknown(target.text, target.at)))
 

@@ -201,12 +201,16 @@ class Script:
             own += [each for each in self.assignments(name) if path_of(each.target)[0] == name]
             methods = [each for each in self.sites if isinstance(each, Call) and each.name not in READERS]
         own += [each for each in methods if path_of(each.owner) == (name,)]
-        setters = self.calls("set", "set_deferred", "tween_property", "interpolate_property", "TweenProperty")
-        spelt = [each for each in self.mentions(name) if any(each in call.arguments[:2] for call in setters)]
-        return [
-            *(each for each in own if not self.is_set_up(each)),
-            *(each for each in spelt if isinstance(each, Literal)),
-        ]
+        spelt = [each for each, _ in self.set_by_name(name)]
+        return [*(each for each in own if not self.is_set_up(each)), *spelt]
+
+    def set_by_name(self, name: str) -> Iterator[tuple[Literal, Expression | None]]:
+        """Each string that names a property for Godot to set or to tween, with the object that has it."""
+        strings = [each for each in self.mentions(name) if isinstance(each, Literal)]
+        for call in self.calls("set", "set_deferred", "Set", "SetDeferred"):
+            yield from ((each, call.owner) for each in strings if each in call.arguments[:1])
+        for call in self.calls("tween_property", "interpolate_property", "TweenProperty"):
+            yield from ((each, call.arguments[0]) for each in strings if each in call.arguments[1:2])
 
     def setters(self, name: str) -> set[str]:
         """The methods and the properties that assign to a variable, and that another script could use."""
