@@ -322,3 +322,19 @@ def test_a_hop_at_a_seam_that_barely_breaks_the_contact_is_no_lost_ground():
     settings = {"rigidbody": {"friction": 0.0, "speed": 3.0}}
     scene = scene_with(GroundCheck("body", max_angle=60), *tiles, body=ROUND, controller_settings=settings)
     assert "lost-ground" not in {each.kind for each in walk(setup_of(scene)).findings}
+
+
+def test_a_check_that_is_both_too_short_and_on_no_layer_gets_no_all_clear():
+    """The ray ends 0.1 m above the soles, so no mask would make it find the floor."""
+    found = stood(scene_with(replace(RAY, distance=0.4, layers=())))
+    assert causes(found) == [("check-floor", "Floor")]
+
+
+def test_a_long_cast_that_still_starts_in_the_floor_is_not_said_to_find_it_from_the_air():
+    """The box starts 0.6 m under the soles, and by the 3D rule skips a floor that it starts in."""
+    check = GroundCheck("box", width=0.7, height=1.0, y=-0.1, distance=0.7)
+    scene = scene_with(check, casts="3d")
+    found = stood(scene)
+    pins = pinned_findings(found, found.findings, setup_of(scene))
+    assert pins
+    assert not any(each.passed for each in results_of(replace(scene, checks=pins), World(scene), GAME_PROBE))

@@ -74,20 +74,25 @@ class CheckJudge:
         poses = self.poses if rows is None else self.poses.taken(rows)
         check, height, counted = scene.ground_check, scene.capsule.height, self.counted(scene)
         faults, reach = np.full(len(poses.sorts), CheckFault.NONE), reach_of(check.settings)
-        is_always_grounded = finds_itself(scene)
-        if is_always_grounded or reach > HIGH * height + NOTICEABLE:
-            faults[poses.sorts == CheckFault.AIR] = CheckFault.AIR
-        if is_always_grounded:
-            return faults
+        in_the_air, unmasked = poses.sorts == CheckFault.AIR, np.ones_like(counted)
+        if finds_itself(scene):
+            return np.where(in_the_air, CheckFault.AIR, faults)
+        if reach > HIGH * height + NOTICEABLE:
+            faults[self._grounded(scene, unmasked, poses.soles, in_the_air)] = CheckFault.AIR
         is_counted_here = counted[poses.owners]
         beside = (poses.sorts == CheckFault.WALL) & is_counted_here & (poses.drops > reach + _CLEAR * height)
         faults[self._grounded(scene, counted, poses.soles, beside)] = CheckFault.WALL
         standing = (poses.sorts <= CheckFault.LEDGE) & (poses.tilts < check.max_angle - 1)
         missed = self._missed(scene, counted, poses.soles, standing)
-        faults[missed & is_counted_here] = poses.sorts[missed & is_counted_here]
+        # If the mask leaves no floor at all, a floor that would be missed anyway must still be reported.
+        blamed = missed & (is_counted_here | (poses.sorts == CheckFault.FLOOR) & self._has_no_floor(counted))
+        faults[blamed] = poses.sorts[blamed]
         masked = missed & ~is_counted_here
-        faults[masked & ~self._missed(scene, np.ones_like(counted), poses.soles, masked)] = CheckFault.MASK
+        faults[masked & ~self._missed(scene, unmasked, poses.soles, masked)] = CheckFault.MASK
         return faults
+
+    def _has_no_floor(self, counted: Flags) -> bool:
+        return not counted[self.poses.owners[self.poses.sorts == CheckFault.FLOOR]].any()
 
     def _missed(self, scene: Scene, counted: Flags, soles: Floats, asked: Flags) -> Flags:
         """A miss counts only if it is one both at the resting gap, and with the ground's skin."""
