@@ -30,6 +30,7 @@ from probe_studio.cli.common import (
     ProbeChoice,
     check_output_path,
     chosen_probe,
+    print_json_list,
     scene_or_level,
     users_controller,
     warn,
@@ -92,7 +93,7 @@ def run(options: Namespace) -> int:
         described = (
             result_object(path, each) | {"differences": subjects[path].notes} for path, each in every
         )
-        print("[\n" + ",\n".join(map(json.dumps, described)) + "\n]")
+        print_json_list(described)
     else:
         for path, of_scene in results.items():
             lines = [line for result in of_scene for line in result_lines(path, result, units[path])]

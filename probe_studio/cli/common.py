@@ -1,9 +1,10 @@
 """What the commands share."""
 
+import json
 import shlex
 import sys
 from argparse import Namespace
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from itertools import zip_longest
 from pathlib import Path
@@ -235,3 +236,8 @@ def warn(warning: str) -> None:
 
 def say(note: str) -> None:
     print("probe-studio:", one_line(note), file=sys.stderr)
+
+
+def print_json_list(objects: Iterable[object]) -> None:
+    """One object a line, so that a long list can still be read and compared."""
+    print("[\n" + ",\n".join(map(json.dumps, objects)) + "\n]")

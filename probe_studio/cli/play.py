@@ -1,7 +1,5 @@
 """`probe-studio play`."""
 
-import json
-import sys
 from argparse import Namespace
 from itertools import groupby
 
@@ -10,12 +8,13 @@ from probe_studio.cli.common import (
     chosen_probe,
     event_lines,
     position_in,
+    print_json_list,
+    say,
     scene_or_game,
     users_controller,
     warn,
     with_controller_flag,
 )
-from probe_studio.common.files import one_line
 from probe_studio.controllers.step import Setup
 from probe_studio.physics.world import World
 from probe_studio.runs.causes import cause_of
@@ -54,9 +53,9 @@ def run(options: Namespace) -> int:
         for kind, first, last in events:
             for frame in described[first : last + 1]:
                 frame["events"].append(kind)
-        print("[\n" + ",\n".join(map(json.dumps, described)) + "\n]")
+        print_json_list(described)
         if scene.source:  # The list has no room for it, and frames of a level could be taken for the game's.
-            print("probe-studio:", one_line(basis), file=sys.stderr)
+            say(basis)
         return 0
     for state, group in groupby(range(len(frames)), states.__getitem__):
         places = list(group)

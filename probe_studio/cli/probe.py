@@ -1,11 +1,10 @@
 """`probe-studio probe`."""
 
-import json
 from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from probe_studio.cli.common import checked_run, chosen_probe, open_scene, position_in, warn
+from probe_studio.cli.common import checked_run, chosen_probe, open_scene, position_in, print_json_list, warn
 from probe_studio.cli.values import Pixels
 from probe_studio.common.errors import UserError, located
 from probe_studio.common.files import read_text
@@ -28,7 +27,7 @@ def run(options: Namespace) -> int:
             options, world := World(scene).at(options.time), *choice.applied_to(scene, options.scene)
         )
     if options.json:
-        print("[\n" + ",\n".join(json.dumps(_described(each)) for each in runs) + "\n]")
+        print_json_list(map(_described, runs))
     else:
         print("\n\n".join(report(each, scene.units, world.geometry) for each in runs))
     return 0

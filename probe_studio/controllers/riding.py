@@ -65,9 +65,8 @@ def _push(world: FrameTracer, capsule: Capsule, collider: Collider, offset: Vec2
 
 def _platforms_near(world: FrameTracer, capsule: Capsule) -> Iterator[_Platform]:
     geometry, (x, y), pad = world.geometry, capsule.position, _HOVER * capsule.radius + GAIN_REACH
-    assert geometry.platforms
     across = capsule.width / 2 + pad
-    for owner in geometry.platforms.ranging_over((x - across, y - pad), (x + across, y + capsule.height)):
+    for owner in geometry.platforms_near((x - across, y - pad), (x + across, y + capsule.height)):
         collider = geometry.colliders[owner]
         offset = collider.displacement(capsule.feet, geometry.time - world.dt, geometry.time)
         if offset.x or offset.y or (collider.motion and collider.motion.turns):

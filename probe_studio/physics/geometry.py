@@ -100,6 +100,10 @@ class Geometry:
         """The level at another time. Its `colliders` are the same objects, with their points as drawn."""
         return _Posed(self, time) if self.platforms and time != self.time else self
 
+    def platforms_near(self, low: Pair, high: Pair) -> list[int]:
+        """The moving colliders that ever meet the box with these corners."""
+        return self.platforms.ranging_over(low, high) if self.platforms else []
+
     def moving_collider(self, index: int | None) -> Collider | None:
         """The platform that a body remembers, unless the level has been edited since."""
         if index is None or index >= len(self.colliders) or not self.colliders[index].motion:

@@ -149,10 +149,7 @@ def _moved(key: MotionKey, by: Vec2) -> MotionKey:
 def _change(setup: Setup, title: str, how: str, motions: dict[int, Motion]) -> Change:
     """`how` tells of the first platform. The colliders that move as one with it change too."""
     geometry, first = setup.world.geometry, setup.scene.colliders[next(iter(motions))]
-    assert geometry.platforms
-    decks = [
-        deck for deck in decks_of(geometry, geometry.platforms.owners.tolist()) if motions.keys() & set(deck)
-    ]
+    decks = [deck for deck in decks_of(geometry) if motions.keys() & set(deck)]
     colliders = tuple(
         (index, (replace(setup.scene.colliders[index], motion=motions[min(motions.keys() & set(deck))]),))
         for deck in decks

@@ -21,7 +21,7 @@ from probe_studio.probes.ground import Ground
 from probe_studio.probes.probe import Probe
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.model import Collider, Floats
-from probe_studio.scene.shape import Shape, box, circle, rounded_box
+from probe_studio.scene.shape import Shape, box, rounded_box
 from probe_studio.scene.vector import DOWN, ORIGIN, Pair, Vec2
 from probe_studio.tracing.tracer import SilentTracer
 
@@ -141,23 +141,15 @@ class _BatchedTracer(SilentTracer):
     def shape_overlap(
         self, shape: Shape, centre: Pair, counts: Callable[[Collider], bool] | None = None
     ) -> list[Collider]:
-        if shape.radius < SMALLEST_SPHERE:
-            found = self.overlap_box(centre, shape.half * 2)
-        else:
+        if shape.radius >= SMALLEST_SPHERE:
             found = self._inside_every(centre, shape)
+        elif min(size := shape.half * 2) > 0:
+            found = self._inside_every(centre, box(size), rounded_box(size))  # See `box_at`.
+        else:
+            raise NeedsOnePose
         if found and counts and not counts(found[0]):
             raise NeedsOnePose
         return found
-
-    def overlap(self, centre: Pair, radius: float, *, label: str = "") -> list[Collider]:
-        if radius < SMALLEST_SPHERE:
-            raise NeedsOnePose
-        return self._inside_every(centre, circle(radius))
-
-    def overlap_box(self, centre: Pair, size: Pair, *, label: str = "") -> list[Collider]:
-        if min(size) <= 0:
-            raise NeedsOnePose
-        return self._inside_every(centre, box(size), rounded_box(size))  # See `box_at`.
 
     def _inside_every(self, centre: Pair, *shapes: Shape) -> list[Collider]:
         for half, radius in shapes:

@@ -37,19 +37,18 @@ class _Deck(NamedTuple):
 def rides_for(setup: Setup, gait: Gait, within: Box | None) -> Iterator[list[PlannedRun]]:
     """The runs of each platform. One that the body can never stand on has none."""
     geometry = setup.world.geometry
-    if geometry.platforms:
-        owners = geometry.platforms.ranging_over(*within) if within else geometry.platforms.owners.tolist()
-        for deck in decks_of(geometry, owners):
-            rider = _Rider(
-                setup, gait, _Deck(deck, Geometry(tuple(geometry.colliders[each] for each in deck)))
-            )
-            yield [*rider.stands(), *rider.walks_and_jumps(), *rider.steps_on_and_off()]
+    for deck in decks_of(geometry, within):
+        rider = _Rider(setup, gait, _Deck(deck, Geometry(tuple(geometry.colliders[each] for each in deck))))
+        yield [*rider.stands(), *rider.walks_and_jumps(), *rider.steps_on_and_off()]
 
 
-def decks_of(geometry: Geometry, owners: list[int]) -> Iterator[list[int]]:
-    """The groups of those colliders that touch and move as one."""
+def decks_of(geometry: Geometry, within: Box | None = None) -> Iterator[list[int]]:
+    """The groups of moving colliders that touch and move as one."""
     import shapely
 
+    if not geometry.platforms:
+        return
+    owners = geometry.platforms_near(*within) if within else geometry.platforms.owners.tolist()
     colliders, boxes = [geometry.colliders[each] for each in owners], geometry.bounds[owners]
     outlines = np.asarray(shapely.box(*boxes.T))
     touching = shapely.STRtree(outlines).query(outlines, "dwithin", NOTICEABLE).T.tolist()

@@ -31,7 +31,7 @@ def _clear_time(setup: Setup, start: Vec2) -> float:
     """The first of a few times at which no platform is in the way of a start on still ground."""
     geometry, body = setup.world.geometry, setup.scene.capsule
     low, high = start - (body.width, 0.0), start + (body.width, body.height)
-    near = geometry.platforms.ranging_over(low, high) if geometry.platforms else []
+    near = geometry.platforms_near(low, high)
     cycle = max((each.duration for owner in near if (each := geometry.colliders[owner].motion)), default=0.0)
     times = (
         round(cycle * each / _TIMES_TRIED / setup.dt) * setup.dt for each in range(_TIMES_TRIED * bool(near))

@@ -39,8 +39,7 @@ class TrailRecorder:
             passed[slice(*np.searchsorted(walkway.xs, (on_it.min(), on_it.max() + body.radius / 4)))] = True
 
     def trail(self) -> Trail:
-        geometry = self._setup.world.geometry
-        decks = decks_of(geometry, geometry.platforms.owners.tolist()) if geometry.platforms else ()
+        decks = decks_of(self._setup.world.geometry)
         return Trail(
             self._lines(), tuple(each for deck in decks if self._ridden & set(deck) for each in deck)
         )

@@ -65,7 +65,7 @@ class Simulation:
         pad = 3 * SKIN, 3 * SKIN
         low, high = start.low + left_bottom - pad, start.high + right_top + pad
         self._add(Box2D.b2_staticBody, pieces_near(geometry, low, high), self._origin)
-        for owner in geometry.platforms.ranging_over(low, high) if geometry.platforms else ():
+        for owner in geometry.platforms_near(low, high):
             collider, pivot = geometry.colliders[owner], geometry.colliders[owner].pivot
             body = self._add(Box2D.b2_kinematicBody, pieces_of(geometry, owner, *_EVERYWHERE), pivot)
             self._platforms.append(_Platform(body, owner, collider, pivot - self._origin))

@@ -83,10 +83,9 @@ def mover_of(geometry: Geometry, owner: int) -> Mover:
 
 
 def _patch_of(geometry: Geometry, scale: float, low: Vec2, high: Vec2) -> Patch:
-    pieces, movers = _still_pieces(geometry, low, high), list[Mover]()
-    if platforms := geometry.platforms:
-        movers = [mover_of(geometry, owner) for owner in platforms.ranging_over(low, high)]
-        movers.sort(key=lambda each: each.motion.carries)  # Godot meets its static bodies first.
+    pieces = _still_pieces(geometry, low, high)
+    movers = [mover_of(geometry, owner) for owner in geometry.platforms_near(low, high)]
+    movers.sort(key=lambda each: each.motion.carries)  # Godot meets its static bodies first.
     for owner, _, origin in movers:
         pieces += [(points - origin, kind, owner) for points, kind, _ in _as_drawn(geometry.colliders[owner])]
     return _tables(geometry, scale, pieces, tuple(movers)) if pieces else _EMPTY

@@ -17,7 +17,7 @@ from probe_studio.runs.events.jumps import jumping_frames
 from probe_studio.runs.events.lurches import lurching
 from probe_studio.runs.events.passing import passing_through
 from probe_studio.runs.events.refusals import refused_jumps
-from probe_studio.runs.frames import Channel, has, position_at
+from probe_studio.runs.frames import Channel, has
 from probe_studio.runs.measure import ASSUMED_REACH, SLOP, radius_for_events
 from probe_studio.runs.riding import are_on_turning
 from probe_studio.runs.run import Run
@@ -119,7 +119,7 @@ def _overlapping(run: Run) -> Flags:
     # Godot pushes a body only most of the way out of a platform, and what is left cannot be seen.
     is_slight = frames["by_platform"] & (depths <= ASSUMED_REACH * radius_for_events(setup.scene.capsule))
     for index in np.flatnonzero(inside & is_slight & setup.controller.uses_move_and_slide).tolist():
-        posed, body = run.setup_at(index), setup.scene.capsule.at(position_at(frames, index))
+        posed, body = run.setup_at(index), run.body_at(index)
         steps = (moved_in_frame(posed, each, body.feet) for each in overlapped_by(posed.world.geometry, body))
         inside[index] = not any(depths[index] <= _LEFT_INSIDE * each.length for each in steps)
     return inside

@@ -12,7 +12,7 @@ from probe_studio.runs.measure import radius_for_events
 from probe_studio.runs.riding import own_velocities
 from probe_studio.runs.run import Run
 from probe_studio.runs.spans import Flags, bridged, delayed, lasting, spans
-from probe_studio.runs.terrain import beneath
+from probe_studio.runs.terrain import ground_in_frame
 from probe_studio.runs.terrain.ledges import rounds_off
 from probe_studio.runs.terrain.lips import (
     NEAR,
@@ -137,7 +137,7 @@ def sliding(run: Run) -> Flags:
 def _slips_off_ledge(run: Run, first: int, last: int) -> bool:
     """Round feet with little friction slip off the rounded or bevelled end of a platform, as any would."""
     setup, start = run.setup_at(first), position_at(run.frames, first)
-    body, under = setup.scene.capsule, beneath(setup, start, float(run.frames["depth"][first]))
+    body, under = setup.scene.capsule, ground_in_frame(run, first)
     if body.is_box or under is None or run.frames["carry"][first : last + 1].any():
         return False
     direction = 1 if position_at(run.frames, last).x > start.x else -1

@@ -72,7 +72,7 @@ def _hits_on_path(
         approaches: list[tuple[int, Floats]] = [(-1, path[some - 1])]
         if geometry.platforms and frames["by_platform"][index := int(some[0])]:
             start, pad = Vec2(*path[index - 1].tolist()), setup.scene.capsule.height
-            near = geometry.platforms.ranging_over(*(start + (side * pad, side * pad) for side in (-1, 1)))
+            near = geometry.platforms_near(start - (pad, pad), start + (pad, pad))
             near = [each for each in near if not colliders[each].has_restarted(geometry.time, setup.dt)]
             approaches += [
                 (each, np.array([moved_with(run, colliders[each], start, index - 1, index)])) for each in near
