@@ -41,7 +41,7 @@ class Sprite(NamedTuple):
 
 @dataclass
 class LevelArt:
-    """It is given the level's own units, and keeps metres. What is added later lies on top."""
+    """Art is given in the level's own units, and kept in metres. What is added later lies on top."""
 
     level: Level
     source: dict[str, Any]

@@ -40,7 +40,7 @@ def is_godot_file(path: Path) -> bool:
 
 
 def may_have_art(scene: Scene) -> bool:
-    """It goes by the name of the level's file, which it does not open."""
+    """Only the name of the level's file is looked at."""
     suffix = Path(str(scene.source.get("path"))).suffix.lower()
     return suffix in GODOT_FILES or IMPORTERS.get(suffix) in ("tiled", "ldtk")
 

@@ -93,7 +93,7 @@ def _shares_ground(scene: Scene, fresh: Scene) -> bool:
 
 
 def as_in_game(scene: Scene, game: Game) -> Scene:
-    """It has the record of the new import, so that a report says what that one had to assume."""
+    """The result has the new import's record, so that a report says what that had to assume."""
     merged = updated(without_pending(game.settled(scene)), game.scene, Level())
     return (
         replace(merged, source=merged.source | game.scene.source)

@@ -11,8 +11,9 @@ from probe_studio.controllers.catalogue import CONTROLLERS
 from probe_studio.controllers.controller import Controller
 from probe_studio.importers.applying import check_object, floor_angle
 from probe_studio.importers.level import Level
+from probe_studio.importers.rescaling import rescaled
 from probe_studio.importers.source import imported_character
-from probe_studio.importers.updating import is_same, rescaled, updated, with_floor_angle_followed
+from probe_studio.importers.updating import is_same, updated, with_floor_angle_followed
 from probe_studio.physics.tolerances import ROUNDING
 from probe_studio.probes.catalogue import PROBES
 from probe_studio.probes.game_probe import GAME_PROBE, settings_in_use

@@ -18,7 +18,7 @@ FROM_THE_GAME = "the running game"
 
 
 def read_player(level: Level, survey: Json, player_path: str) -> None:
-    """It sets the units too. `survey` is the driver's description. Raises GameError for an odd player."""
+    """The units are set too. `survey` is the driver's description. Raises GameError for an odd player."""
     player = survey["player"]
     if not all(player["size"]):
         raise GameError(f"{player_path} has no collision shape that is switched on")
@@ -54,7 +54,7 @@ def add_ground(level: Level, survey: Json, movers: Movers, rate: float) -> None:
 
 
 def _surfaces(level: Level, survey: Json, movers: Movers, rate: float) -> dict[str, Surface]:
-    """Those of the bodies that move, or that are made to."""
+    """The surfaces of the bodies that move, or that are made to."""
     platforms, found = {each.key: each for each in movers.platforms}, {}
     for key, body in survey["bodies"].items():
         if (platform := platforms.get(key)) or body["is_kinematic"]:

@@ -20,7 +20,7 @@ _AT_REST = 1 / 3  # Of the watch. A body that ends it by standing still for so l
 
 
 class Platform(NamedTuple):
-    """It is in the game's pixels and frames, with y down. Poses are those of `key_fitting`."""
+    """A platform is in the game's pixels and frames, with y down. Poses are those of `key_fitting`."""
 
     key: str  # Its node's path, with a number if nodes share that.
     home: tuple[float, float, float]  # Its origin and its angle, when its shapes were read.

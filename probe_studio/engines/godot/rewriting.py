@@ -25,7 +25,7 @@ from probe_studio.importers.scripts.tree import (
     path_of,
 )
 
-VERSION = 3  # A copy whose scripts were rewritten by another version is not used.
+VERSION = 4  # A copy whose scripts were rewritten by another version is not used.
 
 _SESSION = 'Engine.get_meta(&"probe_studio")'
 _DETAIL = 'Engine.get_meta(&"probe_studio_detail")'
@@ -68,7 +68,7 @@ class _Script(NamedTuple):
         return f"{_IN_EDITOR} or " * self.is_tool + f"{_DETAIL}.{call}"
 
     def calls(self, *names: str) -> list[Call]:
-        """Those with no arguments, and on one line. The subject of a `match` is in the tree many times."""
+        """The calls on one line with no arguments. The subject of a `match` is in the tree many times."""
         found = {each.bare_span: each for each in self.tree.calls(*names) if not each.arguments}
         return [
             each for each in found.values() if "\n" not in self.source[self.tail_of(each) : each.bare_span[1]]

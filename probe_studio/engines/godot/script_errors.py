@@ -61,7 +61,7 @@ def _reaches_scene(node: Node) -> bool:
 
 
 def _rest_of_function(copy: ProjectCopy, file: str, line: int) -> list[Node]:
-    """It is empty if the line cannot be read, as in a built-in script, or is in no function."""
+    """The list is empty if the line cannot be read, as in a built-in script, or is in no function."""
     sites = whole_file(script_text(copy, file) if file.endswith(".gd") else "").sites
     method = next((site.method for each, site in sites.items() if each.at.line == line), None)
     return [each for each, site in sites.items() if method and site.method is method and each.at.line >= line]

@@ -14,7 +14,7 @@ from probe_studio.importers.character import Fact
 from probe_studio.importers.godot.scripts import snake_case
 from probe_studio.importers.godot.stepping import DELTA, Frame, Snapshot, Stepper
 from probe_studio.importers.scripts.engine import Instance
-from probe_studio.importers.scripts.evaluator import Evaluator
+from probe_studio.importers.scripts.survey import Survey
 from probe_studio.importers.scripts.tree import Assign, path_of, walk
 from probe_studio.importers.scripts.values import Source, Value
 
@@ -301,8 +301,9 @@ def _doubt_unreached(game: Stepper, found: Movement) -> None:
 
 
 def _jump_in(game: Stepper, member: Instance, assignment: Assign) -> dict[float, Value]:
-    own, game.evaluator = game.evaluator, Evaluator(member, game)
-    value = game.evaluator.value(assignment.value)
+    own, survey = game.evaluator, Survey(member, game)
+    game.evaluator = survey
+    value = survey.value(assignment.value)
     game.evaluator = own
     return {-value.number: value} if value.number and value.number < 0 else {}
 

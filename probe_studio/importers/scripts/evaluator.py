@@ -6,9 +6,7 @@ variable that then differs between them is in doubt.
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from copy import copy
 from dataclasses import dataclass, field, replace
-from functools import reduce
 from itertools import product
 from typing import Any
 
@@ -55,6 +53,7 @@ from probe_studio.importers.scripts.values import (
     Symbol,
     Value,
     Vector,
+    any_of,
     derived,
     either,
     given,
@@ -101,27 +100,8 @@ class Evaluator:
         self._starting: list[Instance] = []
         self._frames: list[_Frame] = []
         self._seen: dict[Expression, Value] | None = None
-        self._surveys: dict[Method | None, dict[Expression, Value]] = {}
         self._changes: dict[tuple[Instance, str], list[Doubt]] = {}
         self._steps = 0
-
-    def value(self, expression: Expression) -> Value:
-        """What an expression of the script comes to where it stands, in any frame of the game.
-
-        A parameter has what the script's own calls pass for it.
-        """
-        found = self._survey(self.instance.script.sites[expression].method).get(expression)
-        return found or unknown(expression.text, expression.at)
-
-    def of(self, instance: Instance) -> "Evaluator":
-        """One for another object's expressions. What has been set up is shared."""
-        other = copy(self)
-        other.instance, other.state, other._frames, other._surveys = instance, {}, [], {}
-        return other
-
-    def is_reached(self, expression: Expression) -> bool:
-        """False if a condition in its method surely rules it out, as a saved flag that is off does."""
-        return expression in self._survey(self.instance.script.sites[expression].method)
 
     def get(self, name: str, owner: Hashable = None) -> Value:
         """A field, a constant or a property, once the object is set up and after whatever has been `run`."""
@@ -164,35 +144,6 @@ class Evaluator:
                 yield
         finally:
             self.state, self._seen, self._frames = outer
-
-    def _survey(self, method: Method | None) -> dict[Expression, Value]:
-        """The value of each expression in a method, or in the initialisers."""
-        self._start(self.instance)
-        if method not in self._surveys:
-            self._surveys[method], seen = {}, dict[Expression, Value]()
-            arguments = [self._passed(each, method) for each in method.parameters] if method else []
-            with self._apart(seen):
-                if method:
-                    self._invoke(self.instance, method, arguments)
-                for each in () if method else self.instance.script.fields.values():
-                    self._initial(self.instance, each)
-            self._surveys[method] = seen
-        return self._surveys[method]
-
-    def _passed(self, parameter: Declare, method: Method) -> Value:
-        script, values = self.instance.script, []
-        for call in script.callers(method):
-            argument = argument_for(parameter, method, call) if isinstance(call, Call) else None
-            if argument is None:
-                values.append(unknown(parameter.name, parameter.at))
-            elif argument in script.sites:
-                values.append(self.value(argument))
-            else:
-                with self._apart(None):
-                    values.append(self._in_frame(self.instance, argument))
-        if not values or script.mentions(method.name):
-            values.append(unknown(parameter.name, parameter.at, Symbol(parameter.name)))
-        return _any_of(values, parameter.name, parameter.at)
 
     # Objects
 
@@ -479,7 +430,7 @@ class Evaluator:
             results.append(self._invoke(instance, method, calls[method]))
             ends.append(self.state)
         self.state = self._joined(ends, first.at)
-        return _any_of(results, first.name, first.at)
+        return any_of(results, first.name, first.at)
 
     def _invoke(self, instance: Instance, method: Method, arguments: Sequence[Value]) -> Value:
         self._work()
@@ -500,7 +451,7 @@ class Evaluator:
         states = [{key: value for key, value in state.items() if key[0] is not frame} for state, _ in ends]
         self.state = self._joined(states or [self.state], method.at)
         results = [each for _, each in ends] or [Value()]
-        return converted(_any_of(results, method.name, method.at), method.type)
+        return converted(any_of(results, method.name, method.at), method.type)
 
     def _declare(self, variable: Declare, value: Value) -> Value:
         frame = self._frames[-1]
@@ -671,10 +622,6 @@ def _pause_in(method: Method) -> int | None:
         if isinstance(each, Exit) and each.kind == "wait" and _SOON & {*path_of(each.value)[-1:]}:
             return index
     return None
-
-
-def _any_of(values: Sequence[Value], name: str, at: Place) -> Value:
-    return reduce(lambda first, second: either(first, second, Doubt("varies", name, at)), values)
 
 
 def _syntax_doubts(instance: Instance) -> frozenset[Doubt]:

@@ -38,7 +38,9 @@ from probe_studio.importers.scripts.tree import (
 )
 
 _STRING_OR_COMMENT = re.compile(r"""#.*|("{3}|'{3}|"|')(?:\\[\s\S]|(?!\1)[^\\])*+\1""")
-_IGNORED_WARNING = re.compile(r"@warning_ignore *\([^()\n]*\) *(?=\S)")
+_REFUSED_ANNOTATIONS = re.compile(
+    r"@warning_ignore *\([^()\n]*\) *(?=\S)|^(@\w+(\([^()\n]*\))? +)+(?=extends\b)", re.MULTILINE
+)
 _ONLY_IN_FUNCTIONS = "if_statement", "for_statement", "while_statement", "match_statement", "return_statement"
 _VARIABLES = (
     "variable_statement",
@@ -70,12 +72,16 @@ class GDScript(FrontEnd):
     def __init__(self, text: str, file: str) -> None:
         # The grammar takes the indent of a comment for that of code, and so may end a block too soon.
         code = _STRING_OR_COMMENT.sub(lambda found: found[0] if found[1] else " " * len(found[0]), text)
-        # It also refuses an annotation on a statement's line. A vertical tab is a gap that adds no indent.
-        code = _IGNORED_WARNING.sub(lambda found: "\v" * len(found[0]), code)
+        self._is_tool = any("@tool" in each[0] for each in _REFUSED_ANNOTATIONS.finditer(code))
+        # The grammar refuses an annotation on a statement's line. A vertical tab is a gap with no indent.
+        code = _REFUSED_ANNOTATIONS.sub(lambda found: "\v" * len(found[0]), code)
         super().__init__(tree_sitter_gdscript.language(), text, code, file)
 
     def classes(self) -> list[Class]:
-        return list(self._class(self.root, Class(self.at(self.root), "", error=self.first_error())))
+        marks = frozenset({"tool"} if self._is_tool else ())
+        return list(
+            self._class(self.root, Class(self.at(self.root), "", marks=marks, error=self.first_error()))
+        )
 
     def _type(self, node: Syntax) -> str:
         written = node.child_by_field_name("type")

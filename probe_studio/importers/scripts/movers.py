@@ -34,7 +34,7 @@ SELF = "."
 
 
 def is_pose(name: str) -> bool:
-    """It may be a path to a part of a property, as "position:x" is."""
+    """The name may be a path to a part of a property, as "position:x" is."""
     return _plain(name.partition(":")[0]) in _POSES
 
 

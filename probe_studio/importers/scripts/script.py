@@ -76,7 +76,7 @@ class Script:
 
     @property
     def constructors(self) -> list[Method]:
-        """Those that run for an object of a scene. C# runs its bases' first, and GDScript only by `super`."""
+        """C# runs the constructors of its bases first, and GDScript runs them only by `super`."""
         found = self.methods.get("_init", [])
         if found and not found[0].at.file.endswith(".cs"):
             return found[:1]
@@ -113,7 +113,7 @@ class Script:
         return [each for name in names for each in self._named.get(name, ()) if isinstance(each, Call)]
 
     def assignments(self, name: str) -> list[Assign]:
-        """Those with the name anywhere in their target: "velocity" finds `rb.velocity.y += 1`.
+        """The name may be anywhere in the target: "velocity" finds `rb.velocity.y += 1`.
 
         Assignments to a local variable of that name are left out.
         """

@@ -1,8 +1,9 @@
 """What an expression comes to, where that came from, and what leaves it in doubt."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Any, Literal, NamedTuple
 
 from probe_studio.importers.scripts.tree import Place
@@ -136,3 +137,7 @@ def either(usual: Value, other: Value, why: Doubt) -> Value:
         return vector(*(either(usual.part(axis), other.part(axis), why) for axis in "xy"))
     both = derived(usual.data if usual.known or not other.known else other.data, usual, other)
     return both if usual.data == other.data else both.doubted([why])
+
+
+def any_of(values: Sequence[Value], name: str, at: Place) -> Value:
+    return reduce(lambda first, second: either(first, second, Doubt("varies", name, at)), values)

@@ -43,7 +43,7 @@ class Record(NamedTuple):
 
     @property
     def script_guid(self) -> str:
-        """That of a MonoBehaviour's C# file."""
+        """The guid of a MonoBehaviour's C# file."""
         return self.inner("m_Script").text("guid")
 
     def required(self, name: str) -> Any:

@@ -94,7 +94,7 @@ class Game:
         return found
 
     def components(self, node: Node, kind: str = "") -> Iterator[Part | Instance]:
-        """Those of a type or, with none, its scripts."""
+        """The components of a type or, with no type, the scripts."""
         if kind == "Transform":
             yield Part(node.indices[TRANSFORM])
         for index, part in zip(node.indices[TRANSFORM + 1 :], node.components, strict=False):

@@ -224,7 +224,7 @@ def _walls(found: Movement, push: float, in_air: Trial, at_wall: Trial) -> None:
 
 
 def _gravity(found: Movement, gate: Gate, rising: Trial, falling: Trial, trials: list[Trial]) -> None:
-    """It rises with the jump key held, as it does in a walk."""
+    """The body rises with the jump key held, as it does in a walk."""
     world, pulls, scales = -gravity_of(gate.game.project).y, [], {0.0}
     for trial, up in ((rising, _RISING), (falling, _RISING), (falling, -_RISING)):
         lost = operate("-", [Value(up), _pinned(trial, Vec2(0.0, up)).part("y")])

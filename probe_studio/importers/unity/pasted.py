@@ -6,9 +6,9 @@ from typing import Literal, NamedTuple
 
 from probe_studio.common.errors import UserError
 from probe_studio.importers.scripts.engine import Instance
-from probe_studio.importers.scripts.evaluator import Evaluator
 from probe_studio.importers.scripts.parsing import parse
 from probe_studio.importers.scripts.script import Script
+from probe_studio.importers.scripts.survey import Survey
 from probe_studio.importers.scripts.tree import (
     Call,
     Expression,
@@ -120,7 +120,7 @@ class _Reader(Library):
     ) -> None:
         super().__init__({}, nudge)
         self.script, self.size, self.origin, self.answers = script, size, origin, answers
-        self.value = Evaluator(Instance(script), self).value
+        self.value = Survey(Instance(script), self).value
         for name in layers:
             self.layer_named(name)
 

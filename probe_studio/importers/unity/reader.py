@@ -9,7 +9,7 @@ import shapely
 from probe_studio.importers.scripts import tree
 from probe_studio.importers.scripts.arithmetic import operate
 from probe_studio.importers.scripts.engine import Instance
-from probe_studio.importers.scripts.evaluator import Evaluator
+from probe_studio.importers.scripts.survey import Survey
 from probe_studio.importers.scripts.tree import NOWHERE, Call, Expression, Field
 from probe_studio.importers.scripts.values import NULL, Doubt, Source, Symbol, Value, given, vector
 from probe_studio.importers.unity.body import outline_of
@@ -53,11 +53,11 @@ class Reader(Library):
         """The player must have a script."""
         super().__init__(game.layers, nudge)
         self.game, self.step = game, time_step_of(game.project)
-        self.evaluator = Evaluator(game.own[0], self, game.work)
-        self._views: dict[Instance, Evaluator] = {}
+        self.evaluator = Survey(game.own[0], self, game.work)
+        self._views: dict[Instance, Survey] = {}
         self.evaluator.start(game.own, game.own)
 
-    def view(self, instance: Instance) -> Evaluator:
+    def view(self, instance: Instance) -> Survey:
         if instance not in self._views:
             self._views[instance] = self.evaluator.of(instance)
         return self._views[instance]

@@ -2,9 +2,9 @@ import pytest
 from pytest import approx
 
 from probe_studio.importers.scripts.engine import Engine, Instance
-from probe_studio.importers.scripts.evaluator import Evaluator
 from probe_studio.importers.scripts.parsing import parse, script_text
 from probe_studio.importers.scripts.script import Script
+from probe_studio.importers.scripts.survey import Survey
 from probe_studio.importers.scripts.values import Symbol, Value, vector
 
 
@@ -29,7 +29,7 @@ def gdscript(text):
 
 def probed(script, **saved):
     """The value of the first argument of the call of `probe`."""
-    return Evaluator(Instance(script), Saved(**saved)).value(script.calls("probe")[0].arguments[0])
+    return Survey(Instance(script), Saved(**saved)).value(script.calls("probe")[0].arguments[0])
 
 
 @pytest.mark.parametrize(
@@ -158,6 +158,11 @@ def test_gdscript_reads_alike_however_it_is_laid_out(old, new):
     text += "\tif a:\n\t\ta = 3\n\telse:\n\t\ta = 4\n\tprobe(a * pace)"
     value = probed(gdscript(text.replace(old, new)))
     assert (value.sure, value.number) == (True, 6)
+
+
+def test_annotations_may_stand_on_the_line_of_extends():
+    [own] = gdscript('@tool @icon("a.svg") extends Node2D\nvar a = 1').classes
+    assert (own.error, own.base, own.marks) == (None, "Node2D", {"tool"})
 
 
 def test_gdscript_outside_any_function_is_a_syntax_error():
