@@ -55,10 +55,10 @@ def test_every_flag_is_in_the_manual(capsys):
 
 
 def test_the_example_checks_pass_on_a_level_floor(tmp_path):
-    pages = ((ROOT / "docs" / name).read_text("utf-8") for name in ("audit.md", "play.md"))
-    checks = [json.loads(re.search(r"```json\n(.*?)```", page, re.DOTALL)[1]) for page in pages]
+    page = (ROOT / "docs" / "checks.md").read_text("utf-8")
+    pose, run = map(json.loads, re.findall(r"```json\n(.*?)```", page, re.DOTALL))
     floor = {"name": "floor", "points": [[-9, 0], [9, 0]]}
-    (tmp_path / "a.json").write_text(json.dumps({"colliders": [floor], "checks": checks}))
+    (tmp_path / "a.json").write_text(json.dumps({"colliders": [floor], "checks": [pose, run]}))
     assert main(["check", str(tmp_path)]) == 0
 
 

@@ -1,4 +1,4 @@
-"""Attacks the walk with seeded levels, for docs/audit.md: python -m tests.attack FIRST_SEED COUNT [WORD ...]
+"""Attacks the walk with seeded levels: python -m tests.attack FIRST_SEED COUNT [WORD ...]
 
 Words, such as `lip` or `godot4`, keep only the cases that have them all. `no-fixes` leaves out the
 search for fixes, which takes most of the time. Ctrl+C prints the counts so far.

@@ -1,4 +1,4 @@
-"""The casts that a game says it made, as steps. docs/loggers.md has the form of their cell."""
+"""The casts that a game says it made, as steps. docs/logs.md has the form of their cell."""
 
 import math
 from collections.abc import Sequence
