@@ -222,10 +222,10 @@ def _ground_behind(setup: Setup, start: Vec2, back: float) -> Vec2 | None:
 
 
 def _shows(run: Run, finding: Finding, reach: Floats) -> bool:
-    body, kind = run.setup.scene.capsule, fault_of(finding.kind)
+    kind = fault_of(finding.kind)
     return len(run.frames) > 0 and any(
         fault_of(event.kind) == kind and _is_near(positions_during(run, event), finding, reach)
-        for event in faults_among(events_in(run), run.frames, body.width)
+        for event in faults_among(events_in(run), run)
     )
 
 

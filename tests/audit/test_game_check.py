@@ -15,7 +15,7 @@ from probe_studio import Scene, World
 from probe_studio.audit.assumptions import assumed_in, with_confirmed
 from probe_studio.audit.certainty import standing_audit
 from probe_studio.audit.checks import results_of
-from probe_studio.audit.checks.pinning import pinned_findings
+from probe_studio.audit.checks.pinning import pinned_findings, pinned_run
 from probe_studio.audit.fixes.search import advice_for
 from probe_studio.audit.reports import as_json
 from probe_studio.audit.standing.answers import answers_at
@@ -23,10 +23,13 @@ from probe_studio.audit.walking.walk import walk
 from probe_studio.plugins.choice import parse_choice, with_typed_settings
 from probe_studio.probes.game_probe import GAME_PROBE
 from probe_studio.runs.events import events_in
+from probe_studio.runs.recording import simulate
 from probe_studio.runs.runner import run_scripts
+from probe_studio.runs.scripts import Script
 from probe_studio.scene.ground_check import GroundCheck, Source
 from probe_studio.scene.motion import MovableBody
 from probe_studio.scene.pending import pending_fixes, with_check_corrected, with_fix, without_pending
+from probe_studio.scene.player import Held
 from tests.support.building import solid
 from tests.support.ground_checks import (
     BOX,
@@ -43,7 +46,7 @@ from tests.support.ground_checks import (
     imported,
     scene_with,
 )
-from tests.support.playing import setup_of
+from tests.support.playing import run_check, setup_of
 
 
 def stood(scene):
@@ -338,3 +341,14 @@ def test_a_long_cast_that_still_starts_in_the_floor_is_not_said_to_find_it_from_
     pins = pinned_findings(found, found.findings, setup_of(scene))
     assert pins
     assert not any(each.passed for each in results_of(replace(scene, checks=pins), World(scene), GAME_PROBE))
+
+
+def test_a_pinned_run_fails_for_a_wrong_flag_that_the_user_saw():
+    """The box stands with its middle 0.1 m past the floor's end, where its one ray finds nothing."""
+    setup = setup_of(scene_with(RAY, controller="swept"))
+    run = simulate(setup, Script(ps.Vec2(6.1, 0), (Held(frames=12),)))
+    assert [each.kind for each in events_in(run)] == ["false-air"]
+    check = pinned_run(run, events_in(run))
+    assert not run_check(setup.scene, setup.world, check, GAME_PROBE).passed
+    mended = scene_with(SOUND, controller="swept")
+    assert run_check(mended, World(mended), check, GAME_PROBE).passed

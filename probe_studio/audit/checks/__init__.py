@@ -15,7 +15,6 @@ from probe_studio.audit.checks.assertions import (
     value_text,
 )
 from probe_studio.audit.checks.validity import pose_problem, run_problem
-from probe_studio.audit.walking.game_check import is_of_the_flag
 from probe_studio.audit.walking.occurrences import faults_among
 from probe_studio.common.caching import memoize_by_identity
 from probe_studio.common.errors import UserError
@@ -217,8 +216,5 @@ def _result_of_playing(check: Check, first: ProbeRun, run: Run) -> Result:
 
 def _forbidden_events(run: Run, never: tuple[str, ...]) -> tuple[Event, ...]:
     events = events_in(run)
-    faults = set(
-        faults_among(events, run.frames, run.setup.scene.capsule.width) if ANY_EVENT in never else ()
-    )
-    faults = {each for each in faults if not is_of_the_flag(run.setup, each, run.frames)}
+    faults = set(faults_among(events, run) if ANY_EVENT in never else ())
     return tuple(each for each in events if each.kind in never or each in faults)

@@ -82,8 +82,8 @@ def pinned(world: World, run: ProbeRun, name: str = "", *, strict_ledges: bool =
 
 def pinned_run(run: Run, events: Sequence[Event], name: str = "") -> Check:
     """The check forbids every fault. If the run had no event, it also expects the run to end as it did."""
-    faults = {each.kind for each in faults_among(events, run.frames, run.setup.scene.capsule.width)}
-    # A walk passes over what comes of being put down, but here the user has seen it.
+    faults = {each.kind for each in faults_among(events, run)}
+    # A walk passes over some events, such as those of being put down, but here the user has seen them.
     expect: dict[str, Any] = {"never": (ANY_EVENT, *sorted({each.kind for each in events} - faults))}
     if events:
         expect |= _course_of(run, events, events[0])

@@ -252,4 +252,4 @@ def _faulty_spots(found: Audit) -> Counter[str]:
 
 
 def _faults_in(run: Run) -> list[Event]:
-    return faults_among(events_in(run), run.frames, run.setup.scene.capsule.width)
+    return faults_among(events_in(run), run)

@@ -49,12 +49,10 @@ def occurrences_in(planned: PlannedRun, run: Run) -> Iterator[Occurrence]:
         events = [
             each for each in events if each.kind != "slides" and (stayed or each.kind == "jump-refused")
         ]
-    for event in faults_among(events, frames, capsule.width):
+    for event in faults_among(events, run):
         # A platform that happens to cross a walk of still ground is left to its own rides.
         is_by_chance = not planned.platform and _involves_platform(frames, event)
-        if not (
-            is_by_chance or _is_step_down(planned, frames, event) or is_of_the_flag(run.setup, event, frames)
-        ):
+        if not (is_by_chance or _is_step_down(planned, frames, event)):
             yield Occurrence(
                 event, planned.start, frames, positions_during(run, event), platform_of(run, event)
             )
@@ -85,8 +83,9 @@ def _is_step_down(run: PlannedRun, frames: Frames, event: Event) -> bool:
     return bool(comes_down and (after[0] - run.walkway.end(run.direction)) * run.direction > 0)
 
 
-def faults_among(events: Sequence[Event], frames: Frames, width: float) -> list[Event]:
-    """The events, less those that come of being put down and those that repeat another."""
+def faults_among(events: Sequence[Event], run: Run) -> list[Event]:
+    """The events, less those of being put down, those that repeat another, and those of a game's check."""
+    frames, width = run.frames, run.setup.scene.capsule.width
 
     def beside(event: Event, kind: str) -> list[Event]:
         first, last = event.first - _BESIDE, event.last + _BESIDE
@@ -111,7 +110,8 @@ def faults_among(events: Sequence[Event], frames: Frames, width: float) -> list[
                 )
         return True
 
-    return [each for each in events if each.last >= SETTLE and is_fault(each)]
+    settled = (each for each in events if each.last >= SETTLE)
+    return [each for each in settled if is_fault(each) and not is_of_the_flag(run.setup, each, frames)]
 
 
 def platform_of(run: Run, event: Event) -> Collider | None:
