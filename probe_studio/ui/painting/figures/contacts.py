@@ -2,7 +2,7 @@
 
 from probe_studio.physics.hit import Hit
 from probe_studio.scene.shape import Shape, circle
-from probe_studio.scene.vector import DOWN, UP, Vec2
+from probe_studio.scene.vector import DOWN, UP, Vec2, downhill
 from probe_studio.tracing.facts import HeldByFriction, StoppedBySide
 from probe_studio.tracing.stages import Stage
 from probe_studio.tracing.steps import ContactStep, StepGroup
@@ -39,7 +39,7 @@ def paint_telling_contact(sketch: Sketch, figure: Figure) -> bool:
 def _paint_friction(sketch: Sketch, figure: Figure, touch: ContactStep) -> None:
     capsule, normal, pixel = figure.picture.scene.capsule, touch.hit.normal, sketch.camera.pixel
     centre = capsule.position + UP * capsule.hull.lift
-    up_the_wall = Vec2(normal.y, -normal.x) * (1.0 if normal.x < 0 else -1.0)
+    up_the_wall = -downhill(normal)
     grip = centre - normal * (centre - touch.hit.point).dot(normal)
     half = up_the_wall * capsule.hull.shape.half.y
     highlight_face(sketch, grip - half, grip + half, "fault")
