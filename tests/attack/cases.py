@@ -13,7 +13,7 @@ from probe_studio import Capsule, Scene, Vec2, World
 from probe_studio.controllers.catalogue import CONTROLLERS
 from probe_studio.controllers.step import Setup
 from probe_studio.plugins.controller_code import ControllerCode
-from probe_studio.plugins.user_code import Source
+from probe_studio.plugins.user_code import UserSource
 from probe_studio.plugins.user_controller import UserController, template
 from probe_studio.probes.catalogue import PROBES
 from probe_studio.runs.scripts import Script
@@ -43,7 +43,7 @@ def users(name, edits=()):
     for old, new in edits:
         assert old in text
         text = text.replace(old, new)
-    code = ControllerCode(Source(ControllerCode, path, text, 0, math.inf, math.inf))
+    code = ControllerCode(UserSource(ControllerCode, path, text, 0, math.inf, math.inf))
     fields = {"function": code, "parameters": code.parameters, "uses_move_and_slide": "godot" in name}
     return UserController(path).controller._replace(**fields)
 
