@@ -1,6 +1,7 @@
 """What the import makes of a level's files is what Godot makes of them."""
 
 import pytest
+import shapely
 
 from tests.importers.test_godot_tiles import as_words, layer, packed
 from tests.support.engine_levels import both_levels, uncovered
@@ -132,6 +133,19 @@ def test_instances_shapes_and_tiles_are_where_the_engine_has_them(tmp_path):
 
     assert tiles(read) == tiles(ran)  # The seams are the same too.
     assert len(tiles(read)) == 3 + 2 + 1 + 8 + 2
+
+
+def test_an_endless_boundary_that_is_scaled_unevenly_has_the_engines_slope(tmp_path):
+    """A normal of (1, -1) is a slope of 1, and twice the width halves that."""
+    shape = '[sub_resource type="WorldBoundaryShape2D" id="line"]\nnormal = Vector2(0.7071068, -0.7071068)\n'
+    text = LEVEL.replace("[sub_resource", shape + "[sub_resource", 1)
+    text += '[node name="Edge" type="StaticBody2D" parent="."]\nposition = Vector2(0, 3000)\n'
+    text += 'scale = Vector2(2, 1)\n[node name="Line" type="CollisionShape2D" parent="Edge"]\n'
+    read, ran, _ = both_levels(written_game(tmp_path, level_tscn=text + 'shape = SubResource("line")\n'))
+    for shapes in (read, ran):
+        [slab] = [shape for each, shape in shapes if each.name.startswith("Edge")]
+        assert slab.exterior.distance(shapely.Point(200, 3100)) < 0.01
+        assert slab.contains(shapely.Point(200, 3110))
 
 
 @pytest.mark.parametrize("game", ["ferry", "ray-feet", "sure-foot"])

@@ -45,7 +45,7 @@ def is_trigger(gltf: Gltf, node: Json, place: str) -> bool:
 
 
 def shape_of(gltf: Gltf, node: Json, place: str, level: Level) -> PhysicsShape | None:
-    """Raises Unreadable for a kind of shape that is not known."""
+    """Raises UnreadableMesh for a kind of shape that is not known."""
     geometry = _inner(node, place, "extensions", _KHR_BODY, "collider", "geometry")
     if "node" in geometry or "mesh" in geometry:
         return PhysicsShape(
