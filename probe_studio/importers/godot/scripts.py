@@ -7,14 +7,13 @@ from functools import cache, cached_property
 from probe_studio.importers.godot.project import Project, ScriptText
 from probe_studio.importers.names import words_of
 from probe_studio.importers.scripts.engine import Instance
-from probe_studio.importers.scripts.script import Script
+from probe_studio.importers.scripts.script import Script, with_bases
 from probe_studio.importers.scripts.tree import NOWHERE, Class, Node, path_of
 
 NO_SCRIPT = Script([Class(NOWHERE, "")])
 
 _ENGINE_CLASS = re.compile(r"\w+2D|Node|Resource|RefCounted|Reference|Object|Timer|Control|")
 _AREA_GRAVITY = "AREA_PARAM_GRAVITY"
-_MOST_BASES = 8
 _SETTER_ENDINGS = "", "_enabled", "_value", "_bit"
 # What is reached through a variable of such a name is not the player.
 _NOT_THE_PLAYER = {"enemy", "bullet", "projectile", "mob", "npc", "boss", "particle", "particles", "camera"}
@@ -37,52 +36,39 @@ def _may_be_player(owner: Sequence[str]) -> bool:
     )
 
 
-def _main_class(source: ScriptText) -> Class:
-    """A file of C# is named after its class."""
-    named = (each for each in source.classes if f"{each.name}.cs" == source.name)
-    return next(named, source.classes[0])
-
-
 class Scripts:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._built: dict[Class, Script] = {}
-        self._mains: dict[ScriptText, Class] = {}  # `parse` may forget a file, and give other classes for it.
-        self._sources: dict[Script, ScriptText] = {}
-        self._missing: dict[Script, str] = {}
+        self._classes: dict[ScriptText, tuple[Class, ...]] = {}
+        self._sources: dict[Class, ScriptText] = {}
         self._named: dict[str, Script | None] = {}
         self.changes_setting = cache(self._changes_setting)
 
-    def of(self, source: ScriptText | None, own: Class | None = None) -> Script:
+    def of(self, source: ScriptText | None) -> Script:
+        """A file of C# is named after its class."""
         if source is None:
             return NO_SCRIPT
-        own = own or self._mains.get(source) or self._mains.setdefault(source, _main_class(source))
-        if own not in self._built:
-            chain = [(source, own)]
-            while len(chain) < _MOST_BASES and (base := self._base_of(*chain[-1])):
-                chain.append(base)
-            script = self._built[own] = Script([part for _, each in chain for part in self._parts_of(each)])
-            self._sources[script], (file, last) = source, chain[-1]
-            if not _ENGINE_CLASS.fullmatch(last.base):
-                self._missing[script] = f"{file.name} extends " + last.base.strip('"')
-        return self._built[own]
+        classes = self._classes_in(source)
+        return self._script(next((each for each in classes if f"{each.name}.cs" == source.name), classes[0]))
 
     def named(self, name: str, user: Script) -> Script | None:
         """The script of a `class_name`, or of a class inside the user's file."""
-        if source := self._sources.get(user):
-            for each in source.classes[1:]:
-                if each.name == name:
-                    return self.of(source, each)
+        source = self._sources.get(user.classes[0])
+        for each in self._classes_in(source)[1:] if source else ():
+            if each.name == name:
+                return self._script(each)
         if name not in self._named:
-            found = next(self._declarations(name), None)
-            self._named[name] = found and self.of(*found)
+            self._named[name] = next(map(self._script, self._declarations(name)), None)
         return self._named[name]
 
     def notes_on(self, script: Script) -> list[str]:
         """Why nothing in a script can be sure."""
         notes = [f"{script.error} has a syntax error, so nothing in it is sure."] if script.error else []
-        if script in self._missing:
-            notes.append(f"{self._missing[script]}, which was not read, so settings may be missing.")
+        last = next((each for each in reversed(script.classes) if each.base), None)
+        if last and not (_ENGINE_CLASS.fullmatch(last.base) or self._base_of(last)):
+            base = last.base.strip('"')
+            notes.append(f"{last.at.file} extends {base}, which was not read, so settings may be missing.")
         return notes
 
     def mentioning(self, text: str) -> Iterator[Script]:
@@ -134,24 +120,30 @@ class Scripts:
             each for script in scripts for each in script.calls(*setters) if not script.is_set_up(each)
         ]
 
-    def _base_of(self, source: ScriptText, own: Class) -> tuple[ScriptText, Class] | None:
+    def _classes_in(self, source: ScriptText) -> tuple[Class, ...]:
+        """The classes are kept here, since `parse` may forget a file and then give other objects for it."""
+        if source not in self._classes:
+            self._classes[source] = source.classes
+            self._sources |= dict.fromkeys(self._classes[source], source)
+        return self._classes[source]
+
+    def _script(self, own: Class) -> Script:
+        if own not in self._built:
+            self._built[own] = with_bases(own, self._declarations, self._base_of)
+        return self._built[own]
+
+    def _base_of(self, own: Class) -> Class | None:
+        source = self._sources[own]
         if own.base.startswith('"'):
             base = self._project.script_at(own.base[1:-1], source)
-            return base and (base, base.classes[0])
-        beside = [each for each in source.classes if each.name == own.base and each is not own]
-        if own.base and beside:
-            return source, beside[0]
+            return self._classes_in(base)[0] if base else None
+        beside = (each for each in self._classes_in(source) if each.name == own.base and each is not own)
         is_body = _ENGINE_CLASS.fullmatch(own.base) and "Body" in own.base
-        return None if is_body else next(self._declarations(own.base), None)
+        return next(beside, None) or (None if is_body else next(self._declarations(own.base), None))
 
-    def _parts_of(self, own: Class) -> list[Class]:
-        """A partial class of C# may have more of itself in other files."""
-        others = self._declarations(own.name) if "partial" in own.marks else ()
-        return [own, *(each for _, each in others if each.at != own.at and "partial" in each.marks)]
-
-    def _declarations(self, name: str) -> Iterator[tuple[ScriptText, Class]]:
+    def _declarations(self, name: str) -> Iterator[Class]:
         declared = re.compile(rf"\bclass(_name)?\s+{re.escape(name)}\b")
         for source in self._project.scripts if name else ():
             if name in source.text and declared.search(source.text):
-                classes = source.classes if source.name.endswith(".cs") else source.classes[:1]
-                yield from ((source, each) for each in classes if each.name == name)
+                classes = self._classes_in(source)[: None if source.name.endswith(".cs") else 1]
+                yield from (each for each in classes if each.name == name)

@@ -1,7 +1,7 @@
 """A class with its bases, and what can be told of it without working anything out."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -35,7 +35,7 @@ from probe_studio.importers.scripts.tree import (
 ENTER = ("Awake", "OnEnable", "_enter_tree", "_EnterTree")
 READY = ("Start", "_ready", "_Ready")
 SET_UP = {"_init", *ENTER, *READY, "OnValidate", "OnDrawGizmos", "OnDrawGizmosSelected"}
-_MOST_ROUTES = 32
+_MOST_ROUTES = _MOST_CLASSES = 32
 _DEEPEST = 6  # Calls that are followed back.
 
 
@@ -219,6 +219,20 @@ class Script:
 
     def _own_assignments(self, name: str) -> list[Assign]:
         return [each for each in self.assignments(name) if path_of(variable_of(each.target)) == (name,)]
+
+
+def with_bases(
+    own: Class, named: Callable[[str], Iterable[Class]], base_of: Callable[[Class], Class | None]
+) -> Script:
+    """`named` gives every class of a name, since a partial class of C# may be in several files."""
+    classes: list[Class] = []
+    step: Class | None = own
+    while step and step not in classes and len(classes) < _MOST_CLASSES:
+        others = named(step.name) if "partial" in step.marks else ()
+        parts = [step, *(each for each in others if each.at != step.at and "partial" in each.marks)]
+        classes += parts
+        step = next(filter(None, (base_of(each) for each in parts if each.base)), None)
+    return Script(classes)
 
 
 def argument_for(parameter: Declare, method: Method, call: Call) -> Expression | None:

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from probe_studio.importers.scripts.parsing import parse, script_text
-from probe_studio.importers.scripts.script import Script
+from probe_studio.importers.scripts.script import Script, with_bases
 from probe_studio.importers.scripts.tree import Class
 from probe_studio.importers.unity.project import Project
 
@@ -89,13 +89,8 @@ class Classes:
 
     def _script(self, own: Class) -> Script:
         if own not in self._scripts:
-            line: list[Class] = []
-            step: Class | None = own
-            while step and step not in line:
-                others = self._declarations(step.name) if "partial" in step.marks else []
-                parts = [step, *(each for each in others if each is not step and "partial" in each.marks)]
-                line += parts
-                bases = (found for each in parts if each.base for found in self._declarations(each.base))
-                step = next(bases, None)
-            self._scripts[own] = Script(line)
+            self._scripts[own] = with_bases(own, self._declarations, self._base_of)
         return self._scripts[own]
+
+    def _base_of(self, own: Class) -> Class | None:
+        return next(iter(self._declarations(own.base)), None)
