@@ -8,6 +8,7 @@ from probe_studio.controllers.step import Setup
 from probe_studio.physics.clearance import RESTING
 from probe_studio.physics.geometry import Geometry
 from probe_studio.physics.hit import Hit
+from probe_studio.physics.moving import SIGNS
 from probe_studio.runs.frames import Channel, Frames, has, position_at, travels_of
 from probe_studio.runs.run import Run
 from probe_studio.runs.spans import Flags
@@ -15,8 +16,6 @@ from probe_studio.runs.terrain import FLUSH, is_floor, moved_in_frame
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.model import Collider, Floats, Ints, Scene
 from probe_studio.scene.vector import ORIGIN, Vec2
-
-_SIGNS = np.array([1, 1, -1, -1])
 
 
 def are_by_platforms(setup: Setup, frames: Frames, touch: float) -> tuple[Flags, Flags]:
@@ -31,11 +30,11 @@ def are_by_platforms(setup: Setup, frames: Frames, touch: float) -> tuple[Flags,
     lowest = ys - np.nan_to_num(frames["gap"], nan=np.inf)
     # A box meets the body, or the space beneath it, if these are at least its own, signed likewise.
     limits = np.column_stack([xs + capsule.width / 2, ys + capsule.height, capsule.width / 2 - xs, -lowest])
-    ranges, (near, close) = platforms.ranges * _SIGNS - margin, np.zeros((2, len(frames)), bool)
+    ranges, (near, close) = platforms.ranges * SIGNS - margin, np.zeros((2, len(frames)), bool)
     for platform in np.flatnonzero((ranges <= limits.max(axis=0)).all(axis=1)).tolist():
         if len(some := np.flatnonzero((ranges[platform] <= limits).all(axis=1))):
             boxes = platforms.boxes_at(platform, np.append(frames["level_time"][some], geometry.time))
-            boxes, near[some] = boxes * _SIGNS - touch, True
+            boxes, near[some] = boxes * SIGNS - touch, True
             close[some] |= (boxes[:-1] <= limits[some]).all(axis=1) | (boxes[-1] <= limits[some]).all(axis=1)
     return near, close
 

@@ -90,6 +90,10 @@ class Motion:
         """Does it carry a Godot body that has this platform_floor_layers?"""
         return self.carries and bool(self.collision_layer & floor_layers)
 
+    @cached_property
+    def key_table(self) -> NDArray[np.float64]:
+        return np.array(self.keys)
+
     def key_at(self, time: float) -> MotionKey:
         """The offset and the angle at any time. The key's `seconds` is the time within the cycle."""
         keys, time = self.keys, max(time, 0.0)
