@@ -163,10 +163,13 @@ def test_a_file_past_the_size_limit_is_refused_unread(tmp_path):
         ps.load_scene(tmp_path / "huge.json")
 
 
-def test_too_many_segments_are_refused(load):
-    points = "[0,0],[1,0]," * (limits.MAX_SEGMENTS // 2 + 1)
-    with pytest.raises(ps.SceneError, match="limit is 2,000,000"):
-        load(f'{{"colliders": [{{"points": [{points[:-1]}]}}]}}')
+def test_too_many_segments_are_refused(load, monkeypatch):
+    assert limits.MAX_SEGMENTS == 2_000_000
+    monkeypatch.setattr("probe_studio.scene.model.MAX_SEGMENTS", 1999)  # So many take seconds to read.
+    line = {"points": [[0, 0], [1, 0]] * 1000}
+    assert load(json.dumps({"colliders": [line]})).colliders[0].segment_count == 1999
+    with pytest.raises(ps.SceneError, match="there are 2,000 segments; the limit is 1,999"):
+        load(json.dumps({"colliders": [line, {"points": [[0, 0], [1, 0]]}]}))
 
 
 @pytest.mark.parametrize(
