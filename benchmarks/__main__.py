@@ -26,6 +26,7 @@ _ON_OTHER_LEVELS: dict[str, Callable[[], Iterable[Figure]]] = {
     "crowds": auditing.measure_crowds,
     "ratios": playing.measure_ratios,
     "walks": walking.measure,
+    "rides": walking.measure_rides,
     "games": games.measure,
     "log": logs.measure,
     "start": window.measure_start,

@@ -118,11 +118,18 @@ def _actions(bench: Workbench) -> Iterator[tuple[str, Act]]:
             yield name, action.trigger
     for name, page in bench.panes.forms.items():
         yield f"Open the {name} tab", partial(bench.panes.show_form, name)
-        for field in page.content.findChildren(NumberField):
+        _begin(bench, "Findings")
+        bench.panes.show_form(name)
+        QApplication.processEvents()
+        numbers, flags, choices = (
+            [each for each in page.content.findChildren(kind) if each.isVisibleTo(page.content)]
+            for kind in (NumberField, FlagField, ChoiceField)
+        )
+        for field in numbers:
             yield f"Type in {field.accessibleName()}", partial(_type_another_number, field)
-        for flag in page.content.findChildren(FlagField):
+        for flag in flags:
             yield f"Switch {flag.accessibleName()}", flag.click
-        for box in page.content.findChildren(ChoiceField):
+        for box in choices:
             yield f"Choose another {box.accessibleName()}", partial(_choose_another, box)
     yield from _gestures(bench)
     if bench.auditor.outcome:

@@ -1,6 +1,6 @@
 """Seeded levels to measure on."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -41,9 +41,9 @@ def pile(count: int) -> Scene:
 
 
 def tower(count: int) -> Scene:
-    """Slightly tilted platforms, each above the last."""
-    random, slab = np.random.default_rng(count), np.array([(0, 0), (3, 0.3), (3, 0.6), (0, 0.3)])
-    slabs = [slab + (random.uniform(0, 2), 3 * floor) for floor in range(count)]
+    """Slightly tilted platforms in a zigzag. Those of one side are flush, which a search down must pass."""
+    slab = np.array([(0, 0), (3, 0.3), (3, 0.6), (0, 0.3)])
+    slabs = [slab + (2 * (floor % 2), 3 * floor) for floor in range(count)]
     return Scene(
         [Collider(f"floor {floor}", each.round(5), closed=True) for floor, each in enumerate(slabs)],
         Capsule(Vec2(-2, 0)),
@@ -51,16 +51,28 @@ def tower(count: int) -> Scene:
 
 
 def among_platforms(count: int) -> Scene:
-    """Ferries, lifts and turning planks, one every 5 m over the hills. A jump meets some of them."""
-    ground, random = hills(10 * count), np.random.default_rng(count)
-    plank, platforms = np.array([(-1, 0), (1, 0), (1, 0.3), (-1, 0.3)]), []
-    for number in range(count):
+    """One every 5 m over the hills. A jump meets some of them."""
+    ground, xs = hills(10 * count), 5 * np.arange(count) + 2
+    ys = np.interp(xs, *np.vstack([each.points for each in ground.colliders]).T) + 4.2
+    return replace(ground, colliders=[*ground.colliders, *_platforms(np.column_stack([xs, ys]), 3)])
+
+
+def crossings(count: int, keys: int = 3) -> Scene:
+    """Islands, with a platform in each gap. It starts level with the island on its left."""
+    island, places = np.array([(0, 0), (3, 0), (3, -1), (0, -1)]), np.outer(range(count), (8, 0))
+    islands = [Collider(f"island {x}", island + (x, y), closed=True) for x, y in places]
+    return Scene([*islands, *_platforms(places + (4, -0.3), keys)])
+
+
+def _platforms(places: np.ndarray, keys: int) -> Iterator[Collider]:
+    """Ferries, lifts and turning planks. With many keys they ease in and out, as a recorded motion does."""
+    random, plank = np.random.default_rng(len(places)), np.array([(-1, 0), (1, 0), (1, 0.3), (-1, 0.3)])
+    shares = np.linspace(0, 1, keys)
+    for number, place in enumerate(places):
         end, seconds = ((3, 0, 0), (0, 3, 0), (1, 1, 30))[number % 3], random.uniform(1, 3)
-        motion = Motion([(0, 0, 0, 0), (seconds, *end), (2 * seconds, 0, 0, 0)])
-        x = 5 * number + 2
-        y = np.interp(x, *ground.colliders[0].points.T) + 4.2
-        platforms.append(Collider(f"platform {number}", plank + (x, y), closed=True, motion=motion))
-    return replace(ground, colliders=[*ground.colliders, *platforms])
+        moves = np.outer((1 - np.cos(2 * np.pi * shares)) / 2, end)
+        motion = Motion(np.column_stack([2 * seconds * shares, moves]).tolist())
+        yield Collider(f"platform {number}", plank + place, closed=True, motion=motion)
 
 
 def _with_a_capsule(colliders: list[Collider]) -> Scene:

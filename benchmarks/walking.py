@@ -1,13 +1,14 @@
-"""A walk of 1 km with `godot4`, and the search for its fixes."""
+"""Walks with `godot4`: of 1 km with the search for its fixes, and among platforms."""
 
 import time
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from benchmarks.levels import hills
-from benchmarks.timing import Figure
+from benchmarks.levels import crossings, hills
+from benchmarks.timing import Figure, best_of, seconds
 from probe_studio import Capsule, Collider, Scene, Vec2, World
 from probe_studio.audit.fixes.search import advice_for
 from probe_studio.audit.walking.walk import walk
@@ -32,11 +33,15 @@ def tiled_slopes(metres: int) -> Scene:
     )
 
 
-def _walk_and_search(level: Scene) -> tuple[float, float]:
+def _setup_in(level: Scene) -> Setup:
     body = Capsule(Vec2(1, 5), shape="box", size=Vec2(20 * _PIXEL, 30 * _PIXEL))
     scene = replace(level, capsule=body, units=Units(32), probe="godot4", controller="godot4")
+    return Setup(scene, World(scene), PROBES["godot4"])
+
+
+def _walk_and_search(level: Scene) -> tuple[float, float]:
     began = time.process_time()
-    found = walk(Setup(scene, World(scene), PROBES["godot4"]))
+    found = walk(_setup_in(level))
     walked = time.process_time()
     advice_for(found)
     return walked - began, time.process_time() - walked
@@ -48,3 +53,11 @@ def measure() -> Iterator[Figure]:
         walked, searched = _walk_and_search(level)
         yield Figure(f"A walk of 1 km of {name}", "s", walked)
         yield Figure("The search for its fixes", "s", searched)
+
+
+def measure_rides() -> Iterator[Figure]:
+    few, many, recorded = (partial(walk, _setup_in(crossings(*each))) for each in ((3,), (30,), (3, 500)))
+    taken = best_of(2, few)
+    yield Figure("A walk that rides 3 platforms", "s", taken)
+    yield Figure("One that rides 30, in walks of 3", "", seconds(many) / taken)
+    yield Figure("One with 500 keys in each motion, in walks with 3", "", seconds(recorded) / taken)

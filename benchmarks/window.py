@@ -25,7 +25,7 @@ from probe_studio.ui.window import Window
 from probe_studio.ui.wiring import build_ui
 from probe_studio.ui.workbench import Workbench
 
-_FRAMES, _CLICKS = 100, 6
+_FRAMES, _CLICKS = 60, 6
 _AUDITED_POSITIONS = 1e7  # Or so. Enough to outlast a drag.
 _LEFT, _RIGHT, _NO_BUTTON = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton, Qt.MouseButton.NoButton
 _NO_KEY = Qt.KeyboardModifier.NoModifier
