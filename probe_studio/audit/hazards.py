@@ -24,4 +24,6 @@ def is_harmful(collider: Collider) -> bool:
 def may_be_no_floor(collider: Collider) -> bool:
     """A ground check's mask often leaves such a collider out on purpose."""
     labels = f"{collider.name} {collider.layer} {collider.tag}"
-    return bool(_HARMFUL.search(labels) or _BOUNDS.search(collider.name.rpartition("/")[2]))
+    return bool(
+        _HARMFUL.search(labels) or _BOUNDS.search(f"{collider.name.rpartition('/')[2]} {collider.layer}")
+    )

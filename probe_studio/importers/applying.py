@@ -76,6 +76,8 @@ def character_object(scene: Scene, character: Character) -> dict[str, Any]:
         "probe": scene.probe,
         "casts": scene.casts,
         **({"ground_check": check_object(scene.ground_check)} if scene.probe == GAME_PROBE.name else {}),
+        **({"scale": list(character.scale)} if character.scale else {}),
+        **({"checked_by_child": True} if character.is_checked_by_child else {}),
         "settings": dict(CONTROLLERS[scene.controller].chosen_in(scene)) if scene.controller else {},
         "sources": {name: each.source for name, each in character.settings.items() if each.source},
         "assumed": sorted(character.assumed),
@@ -99,7 +101,7 @@ def _with_ground_check(scene: Scene, character: Character, level: Level) -> Scen
         character.assumed.add("ground_check")
         level.assume(
             f"The game's ground check was not read, so {scene.probe} is a stand-in for it. "
-            f"Give the game's own in the Body tab, or with --probe {GAME_PROBE.name}:shape=…"
+            f"Give the game's own with “Set it…” in the Body tab, or with --probe {GAME_PROBE.name}:shape=…"
         )
         return scene
     check = character.ground_check.scaled(1 / scene.units.pixels_per_metre)

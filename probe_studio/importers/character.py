@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from probe_studio.scene.ground_check import GroundCheck
-from probe_studio.scene.vector import ORIGIN, Pair
+from probe_studio.scene.vector import ORIGIN, Pair, Vec2
 
 
 class Fact(NamedTuple):
@@ -25,6 +25,8 @@ class Character:
     casts: Fact | None = None
     # Its lengths are in the level's own units, from the soles, with y up. Without one, a stand-in is audited.
     ground_check: GroundCheck | None = None
+    scale: Vec2 | None = None  # Of the player's own axes in Unity. One that is mirrored is negative.
+    is_checked_by_child: bool = False  # The script with the ground check is on an object under the player.
     # What the files leave in doubt: settings by name, and the other names of `audit/assumptions.py`.
     assumed: set[str] = field(default_factory=set)
     warnings: list[str] = field(default_factory=list)  # An audit repeats these sentences of the report.

@@ -123,7 +123,7 @@ def differences(scene: Scene, game: Game) -> list[str]:
         texts = [body_text(each.capsule, units) for each in (scene, used, fresh)]
         compared.append(("body", texts, f"in {game.player_file}", ("", "shape")))
     if fresh.probe == GAME_PROBE.name:
-        texts = [check_text(each.ground_check, units) for each in (scene, used, fresh)]
+        texts = [f"“{check_text(each.ground_check, units)}”" for each in (scene, used, fresh)]
         compared.append(("ground check", texts, f"in {fresh.ground_check.file or 'the game'}", ("", "")))
     if controller := CONTROLLERS.get(fresh.controller):
         names = [each.controller or "the usual" for each in (scene, used, fresh)]
@@ -140,7 +140,8 @@ def differences(scene: Scene, game: Game) -> list[str]:
             continue
         fix, why = unlisted.pop(key, None), "It is your correction, so it is used"
         if fix:
-            why = _BOTH_WAYS if fix.may_be_correction else f"The fix is pending, so {taken} is used"
+            used_one = "the game's" if taken == there else taken
+            why = _BOTH_WAYS if fix.may_be_correction else f"The fix is pending, so {used_one} is used"
         elif taken == there:
             why = "The game has changed, and is followed"
         lines.append(f"{name}: {here} here, {there} {where}. {why}.")

@@ -97,7 +97,7 @@ def _character_lines(level: Level) -> list[str]:
     assumed = level.character.assumed
     lines += [
         f"{'Assumed' if each.name in assumed else 'Read'} {each.name}: {each.text}, from {each.source}."
-        for each in level.facts
+        for each in sorted(level.facts, key=lambda each: each.name != "ground_check")
         if each.source
     ]
     if defaults := [f"{each.name} {each.text}" for each in level.facts if not each.source]:

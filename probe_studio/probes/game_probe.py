@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from probe_studio.physics.tolerances import ROUNDING
 from probe_studio.probes.ground_check import ground_check
 from probe_studio.probes.probe import Probe
 from probe_studio.scene.ground_check import (
@@ -21,6 +20,7 @@ from probe_studio.scene.units import METRES, Units
 from probe_studio.tracing.parameters import Kind, Parameter
 
 _DEFAULTS = GroundCheck().settings
+_LEAST_TOLD = 1e-3  # Metres.
 _KINDS: dict[str, Kind] = {"direction": "angle", "max_angle": "angle", "count": "count"}
 _HELP = {
     "shape": "A ray, circle, box or capsule, or the body's own collider",
@@ -87,8 +87,11 @@ def settings_in_use(check: GroundCheck) -> list[str]:
 def check_text(check: GroundCheck, units: Units) -> str:
     """Such as "a circle of radius 0.2 m at the soles, on Ground"."""
 
+    def number(metres: float) -> str:
+        return f"{round(metres * units.pixels_per_metre, 3):.4g}"
+
     def length(metres: float) -> str:
-        return f"{metres * units.pixels_per_metre:.4g} {units.symbol}"
+        return f"{number(metres)} {units.symbol}"
 
     noun = "point" if check.shape == "ray" and not check.distance else check.shape
     text = f"a {noun}" if check.count == 1 else f"{check.count} {noun}{'e' * (noun == 'box')}s"
@@ -97,13 +100,13 @@ def check_text(check: GroundCheck, units: Units) -> str:
     elif check.shape == "circle":
         text += f" of radius {length(check.radius)}"
     elif check.shape != "ray":
-        text += f" of {check.width * units.pixels_per_metre:.4g} × {length(check.height)}"
+        text += f" of {number(check.width)} × {length(check.height)}"
     if check.shape != "body":
         height = f"from {length(abs(check.y))} {'above' if check.y > 0 else 'below'}"
         height = height if check.distance else height.replace("from", "centred")
-        text += f" {height if abs(check.y) > ROUNDING else 'at'} the soles"
+        text += f" {height if abs(check.y) >= _LEAST_TOLD else 'at'} the soles"
         text += f" and {length(abs(check.x))} {'right' if check.x > 0 else 'left'}" * (
-            abs(check.x) > ROUNDING
+            abs(check.x) >= _LEAST_TOLD
         )
     text += f", cast {length(check.distance)}" * (check.distance > 0)
     text += f", up to {check.max_angle:.4g}°" * (check.max_angle < ANY_NORMAL)

@@ -42,6 +42,7 @@ _DRAWER_SHARE, _DRAWER_HEIGHTS = (
 )  # Of the height, and in pixels. The most holds all of Compare.
 _ROOM_FOR_LEGEND = 650  # Pixels. In less height, an open drawer takes the legend's place.
 _NARROWEST_SIDE, _ROOM_FOR_BOTH = 270, 1100  # The canvas and the code want that much between them.
+_HEIGHTS_AROUND = 2.0  # Of the body.
 _FORM_MAX_SHARE = 0.6  # Of the side panel's height.
 _SMALLEST_DRAWER = 320, 120
 _NO_LIMIT = 2**24 - 1  # Qt's largest size.
@@ -201,13 +202,21 @@ class Panes(QSplitter):
         self.open_forms()
 
     def edit_ground_check(self) -> None:
-        self._studio.choose_probe(GAME_PROBE.name)
+        """The view comes near enough for the check and its handles to be seen."""
+        studio = self._studio
+        if studio.probe is not GAME_PROBE:
+            studio.choose_probe(GAME_PROBE.name)
+            studio.show_message("")  # An import may still be saying that another probe stands in.
         self.show_form("Probe")
+        soles, around = studio.scene.capsule.position, (_HEIGHTS_AROUND * studio.scene.capsule.height,) * 2
+        studio.frame((soles - around, soles + around))
 
     def _fit_form(self) -> None:
         """A long form takes room from the stages. It is measured later, once it has laid out its rows."""
         if self.forms_are_open and (form := self._form_on_show().content.widget()):
             needed = max(form.heightForWidth(form.width()), form.sizeHint().height())
+            if self.tabs.chosen == "Probe" and self._studio.probe is GAME_PROBE:
+                needed = self._side.height()  # A pasted line adds rows, and this probe has one stage.
             most = round(self._side.height() * _FORM_MAX_SHARE)
             height = max(min(needed + self.tabs.tabBar().height(), most), _TABS_HEIGHT)
             self._side.setSizes([max(self._side.height() - height, 1), height])

@@ -352,3 +352,14 @@ def test_a_pinned_run_fails_for_a_wrong_flag_that_the_user_saw():
     assert not run_check(setup.scene, setup.world, check, GAME_PROBE).passed
     mended = scene_with(SOUND, controller="swept")
     assert run_check(mended, World(mended), check, GAME_PROBE).passed
+
+
+def test_round_feet_that_settle_beside_a_small_bump_do_not_slide():
+    bumps = [
+        solid(f"Bump {x}", (x - 0.08, 0), (x + 0.08, 0), (x, 0.03), layer="Ground") for x in (-5.55, 5.55)
+    ]
+    fast = {"rigidbody": {"friction": 0.0, "gravity": 50.0}}
+    scene = scene_with(replace(WIDE, radius=0.35, y=0.25), *bumps, body=ROUND, controller_settings=fast)
+    [run] = run_scripts(setup_of(scene), [Script(ps.Vec2(5.5, 0.35), (Held(frames=40),))])
+    assert run.frames["position"][-1, 0] < 5.45
+    assert "slides" not in {each.kind for each in events_in(run)}

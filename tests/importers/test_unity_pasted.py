@@ -99,3 +99,8 @@ def test_other_text_is_refused(text):
 def test_a_position_is_not_taken_for_the_direction_of_a_colliders_cast():
     with pytest.raises(UserError, match="place of its own"):
         pasted("c.Cast(new Vector2(0, -1), 0f, Vector2.down, hits, 0.1f) > 0")
+
+
+def test_a_collider_that_is_named_as_the_feet_is_not_surely_the_whole_body():
+    check = pasted('feetCollider.IsTouchingLayers(LayerMask.GetMask("Ground"))').check
+    assert (check.shape, check.layers, check.assumed) == ("body", ("Ground",), ("shape",))

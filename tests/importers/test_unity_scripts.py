@@ -3,6 +3,12 @@
 import pytest
 from pytest import approx
 
+from probe_studio import World
+from probe_studio.audit.certainty import standing_audit
+from probe_studio.audit.fixes.search import advice_for
+from probe_studio.importers.importing import import_level
+from probe_studio.importers.level import Options
+from probe_studio.probes.game_probe import GAME_PROBE
 from tests.support.levels import Imported
 from tests.support.unity_text import (
     HEADER,
@@ -458,3 +464,26 @@ def test_a_body_whose_sides_have_no_friction_hangs_on_no_wall(tmp_path):
     found = character(tmp_path, thing(90, "Player", sides, feet, BODY, mover(tmp_path, WALK), at=(3, 4, 0)))
     assert (found.settings["friction"].value, found.settings["stops_at_walls"].value) == (0.4, True)
     assert "wall_handling" in found.assumed
+
+
+@pytest.mark.parametrize("is_on_child", [False, True])
+def test_the_line_of_a_new_check_is_under_the_body_whichever_way_that_faces(tmp_path, is_on_child):
+    """The collider is off the player's origin, so it changes sides when the player is mirrored."""
+
+    def level(query, facing):
+        feeler = (
+            f"public class NAME : MonoBehaviour {{ public LayerMask mask; public bool On() => {query}; }}"
+        )
+        sensor = script(tmp_path, 8, "Feeler", feeler, mask={"m_Bits": 8})
+        jump = f"{WALK} if ({KEY} && GetComponentInChildren<Feeler>().On()) {LEAP}"
+        parts = box(0.4, 0.5, m_Offset=(0.1, 0)), BODY, mover(tmp_path, jump), *[sensor] * (not is_on_child)
+        root = thing(90, "Player", *parts, at=(3, 4, 0), scale=(2 * facing, 2, 1))
+        character(tmp_path, root, thing(200, "Feet", *[sensor] * is_on_child, at=(0, -0.1, 0), under=91))
+        return import_level(tmp_path / "Assets/Scenes/Level.unity", Options()).scene
+
+    before = level("Physics2D.Raycast(transform.position, Vector2.down, 0.55f, mask)", 1)
+    found = standing_audit(before, World(before), GAME_PROBE, 0.01, lambda _: None)
+    [line] = [each.change.line for each in advice_for(found).fixes if "OverlapBox" in each.change.line]
+    for facing in (1, -1):
+        check = level(line, facing).ground_check
+        assert (check.shape, check.x, check.y, check.assumed) == ("box", 0, 0, ())

@@ -11,7 +11,9 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QFileDia
 
 from probe_studio import Capsule, Scene
 from probe_studio.cli.main import main
+from probe_studio.editing.tools.check_handles import check_handles
 from probe_studio.ui.bars import ToolBar
+from tests.importers.test_unity_scripts import CIRCLE, gated
 from tests.importers.test_unity_tiles import GRID, cell, tilemap
 from tests.support.building import line
 from tests.support.seeing import seen
@@ -150,6 +152,14 @@ def test_a_godot_level_goes_from_a_drop_to_a_check_in_ci(user, qtbot, tmp_path, 
 
     user.keys("Ctrl+Z", "Ctrl+Z", "Shift+F6")
     assert (findings.isVisible(), findings.pending.isVisible()) == (True, False)
+
+
+def test_a_unity_programmer_is_shown_their_own_check_with_its_line_and_its_handles(user, tmp_path):
+    gated(tmp_path, CIRCLE)
+    drop(user, tmp_path / "Assets/Scenes/Level.unity")
+    assert any("P7.cs:6" in each.text() for each in user.window.findChildren(QLabel) if each.isVisible())
+    handles = check_handles(user.scene, user.studio.camera.pixel)
+    assert [user.studio.camera.sees(each.at) for each in handles] == [True, True]
 
 
 def test_a_unity_level_is_cured_of_its_seams_and_of_a_box_cast_that_is_too_wide(

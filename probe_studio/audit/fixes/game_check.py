@@ -103,7 +103,8 @@ class _Search:
         after = self._judge.faults(change.applied_to(self._setup))
         cleared = tuple(n for n, each in self.places.items() if (after[each.rows] == CheckFault.NONE).all())
         # On a collider that was outside the mask, the check missed the ground before too.
-        was_missed = ~self._judge.counted(self._scene)[self._judge.poses.owners] & (after <= CheckFault.LEDGE)
+        is_miss = (after <= CheckFault.LEDGE) | (after == CheckFault.MASK)
+        was_missed = ~self._judge.counted(self._scene)[self._judge.poses.owners] & is_miss
         new = np.where((self._before == CheckFault.NONE) & ~was_missed, after, CheckFault.NONE)
         new[(new == CheckFault.MASK) & self._on_no_floor] = CheckFault.NONE
         if not cleared or self._judge.places(new):
@@ -196,7 +197,7 @@ def _other_changes(scene: Scene, cures: Callable[[Change], bool]) -> Iterator[Ch
         yield from [change] * cures(change)
     yield from _value_changes(scene, cures, named=False)
     settings = _feet_overlap(scene)
-    title = f"Make the ground check {check_text(replace(check, **settings), scene.units)}{at}"
+    title = f"Make the ground check {check_text(GroundCheck(**settings), scene.units)}{at}"
     line = _in_csharp(scene, replace(check, **settings)) if check.call else ""
     edit = Edit(check.file, check.line, line) if check.file and check.line else None
     change = Change("probe", title, line, edit=edit, check=tuple(settings.items()))
@@ -231,7 +232,16 @@ def _in_csharp(scene: Scene, check: GroundCheck) -> str:
     size = f"{check.radius * scale:.4g}f"
     if check.shape == "box":
         size = f"new Vector2({check.width * scale:.4g}f, {check.height * scale:.4g}f), 0f"
-    arguments = f"(Vector2)transform.position + new Vector2({round(x, 6):z.4g}f, {round(y, 6):z.4g}f), {size}"
+    player, record = "transform", scene.source.get("character")
+    if isinstance(record, dict) and record.get("checked_by_child"):
+        player = "GetComponentInParent<Rigidbody2D>().transform"
+    match record:
+        # A body that is off its origin changes sides as the player turns round, and so must the check.
+        case {"scale": [float() as across, float() as up]} if across and up and round(x, 3):
+            point = f"{player}.TransformPoint({_float(x / across)}, {_float(y / up)}, 0f)"
+        case _:
+            point = f"(Vector2){player}.position + new Vector2({_float(x)}, {_float(y)})"
+    arguments = f"{point}, {size}"
     if check.layers is not None:
         source = old.source_of("layers")
         names = ", ".join(f'"{_escaped(each)}"' for each in check.layers)
@@ -240,9 +250,13 @@ def _in_csharp(scene: Scene, check: GroundCheck) -> str:
     call = f"Physics2D.Overlap{check.shape.capitalize()}"
     if not check.tag and check.layers is not None and old.own_layer and old.own_layer not in check.layers:
         return f"{call}({arguments})"
-    test = "!each.isTrigger && !each.transform.IsChildOf(transform)"
+    test = f"!each.isTrigger && !each.transform.IsChildOf({player})"
     test += f' && each.CompareTag("{_escaped(check.tag)}")' * bool(check.tag)
     return f"System.Array.Exists({call}All({arguments}), each => {test})"
+
+
+def _float(number: float) -> str:
+    return f"{round(number, 6):z.7g}f"
 
 
 def _escaped(text: str) -> str:

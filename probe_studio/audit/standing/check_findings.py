@@ -27,8 +27,10 @@ from probe_studio.scene.ground_check import (
     reach_of,
 )
 from probe_studio.scene.model import Collider, Scene
+from probe_studio.scene.vector import Vec2
 
 _JUMPS_ACROSS = 10.0  # Widths of the body. No jump goes further.
+_CLIMB = 4.0  # A metre up is as hard as so many more across.
 _MOST_LISTED = 5  # One cause shows at every ledge or wall of a level, so the others are only marked.
 _APART = 16  # Of so many neighbouring poses, one will do as a place to jump from.
 
@@ -53,13 +55,18 @@ def findings_of(judge: CheckJudge) -> list[Finding]:
         alike[place.fault, doubt, id(place) in too_high].append(place)
     findings = []
     for (_, doubt, unreachable), places in alike.items():
-        places.sort(key=lambda each: (each.finding.worst - scene.capsule.position).length)
+        places.sort(key=lambda each: _way_to(each.finding.worst - scene.capsule.position))
         listed, others = _chosen(judge, places)
         more = [reason("check-more", count=len(others))] * bool(others)
         some = [_explained(judge, each, more) for each in listed]
         some[0] = some[0]._replace(marks=np.vstack([some[0].marks, *(each.finding.marks for each in others)]))
         findings += [each._replace(depends_on=doubt, unreachable=unreachable) for each in some]
     return findings
+
+
+def _way_to(offset: Vec2) -> float:
+    """What lies high above the start is often the outside of the level's roof, so it counts as far."""
+    return offset.length + _CLIMB * max(offset.y, 0.0)
 
 
 def _chosen(judge: CheckJudge, places: list[Place]) -> tuple[list[Place], list[Place]]:

@@ -66,6 +66,9 @@ def _character_of(
         if player.node.component("CharacterController"):
             level.assume("The Character Controller's skin width is not in the body's size.")
         return character
+    axes = player.node.pose.linear[:2, :2].round(6)
+    if axes.diagonal().all() and not (axes[0, 1] or axes[1, 0]):
+        character.scale = Vec2(*axes.diagonal().tolist())
     physics = project.settings("Physics2DSettings")
     rule = next(
         (
@@ -158,9 +161,10 @@ def _read_check(
         nodes = [(each.composite or each).node for each in ground]
         check, sensors, doubts, triggers = ground_check_of(gate, nodes)
     except UnreadableError as error:
-        level.assume(f"The ground check cannot be read: {error}.")
+        level.assume(f"The import could not read the ground check: {error}.")
         return []
-    character.ground_check = check
+    character.ground_check, holder = check, sensors[0].instance.handle.node
+    character.is_checked_by_child = bool(holder) and holder.indices != gate.game.player.node.indices
     if doubts:
         level.assume(f"The ground check at {check.file}:{check.line} is partly assumed: {'; '.join(doubts)}.")
     if triggers:

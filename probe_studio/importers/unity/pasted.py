@@ -20,6 +20,7 @@ from probe_studio.importers.scripts.tree import (
     path_of,
 )
 from probe_studio.importers.scripts.values import Source, Value, Vector, given, vector
+from probe_studio.importers.unity.hierarchy import word_set
 from probe_studio.importers.unity.library import ALL_LAYERS, LAYER_COUNT, Bounds, Filter, Library
 from probe_studio.importers.unity.provenance import Nudge, Settings, sources_of
 from probe_studio.importers.unity.queries import (
@@ -44,6 +45,7 @@ _KINDS: dict[str, Kind] = {
     **dict.fromkeys(("point", "origin", "start", "end", "pointA", "pointB"), "point"),
     **dict.fromkeys(("layerMask", "contactFilter"), "layers"),
 }
+_FEET_WORDS = {"feet", "foot", "ground", "sensor", "trigger", "check", "checker", "detector"}
 _LONGEST = 20_000  # Characters.
 
 
@@ -78,12 +80,14 @@ def pasted_check(
 
         reader = _Reader(script, size, origin, layers, answered)
         known = plain(settings := reader.settings(call), reader.layers)
+        # The size of a collider is not in the code, and one at the feet touches less than the body does.
+        is_part = known["shape"] == "body" and word_set(call.text.partition(f".{call.name}")[0]) & _FEET_WORDS
         return GroundCheck(
             **known,
             call=".".join(path_of(call)).removesuffix("()"),
             text=" ".join(call.text.split()),
             sources=tuple(replace(each, file="", line=0) for each in sources_of(settings, again)),
-            assumed=tuple(name for name in settings if name not in known),
+            assumed=tuple(name for name in settings if name not in known or (is_part and name == "shape")),
         )
 
     try:
@@ -93,7 +97,7 @@ def pasted_check(
             return Pasted(waiting[0], needs)
         return Pasted(joined(below or checks[:1]), needs)
     except UnreadableError as error:
-        raise UserError(f"It cannot be read: {error}") from None
+        raise UserError(f"It cannot be read: {error}. Set its shape and size below") from None
 
 
 def _script_of(text: str) -> Script:

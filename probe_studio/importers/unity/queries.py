@@ -37,7 +37,7 @@ _DECIMALS = 6
 
 
 class UnreadableError(UserError):
-    """Its text completes "The ground check cannot be read: …"."""
+    """Its text completes "The import could not read the ground check: …"."""
 
 
 @dataclass(frozen=True)

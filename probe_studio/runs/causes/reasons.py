@@ -75,8 +75,8 @@ REASONS: dict[str, tuple[tuple[str, ...], *tuple[str, ...]]] = {
         "It is grounded everywhere: the check finds the player's own collider, whose layer {layer} is in "
         "{mask}.",
     ),
-    "check-is": ((), "The check is {check}, at {place}.", "The check is {check}."),
-    "check-more": ((), "Places like it that are marked but not listed: {count:,}."),
+    "check-is": ((), "The check is at {place}.", "The check is {check}."),
+    "check-more": ((), "Marked, but not listed: {count:,} more."),
     # Why the flag was lost, or was wrong.
     "beyond-snap": (
         ("floor_snap_length",),

@@ -12,7 +12,7 @@ from probe_studio.runs.measure import radius_for_events
 from probe_studio.runs.riding import own_velocities
 from probe_studio.runs.run import Run
 from probe_studio.runs.spans import Flags, bridged, delayed, lasting, spans
-from probe_studio.runs.terrain import ground_in_frame
+from probe_studio.runs.terrain import ground_beside, ground_in_frame
 from probe_studio.runs.terrain.ledges import rounds_off
 from probe_studio.runs.terrain.lips import (
     NEAR,
@@ -31,6 +31,7 @@ _CATCH = 0.6  # A stride that is under this share of those on both sides of it h
 _AROUND = 3  # A frame is compared with this many on each side.
 _CATCHES_APART = 15  # Frames. Catches that are nearer to each other are one event.
 _LEAST_HOP = 2 * NOTICEABLE
+_LEVEL = math.cos(math.radians(1))
 _SLOWING = 1e-4  # Of the speed, in a frame. It is more than a float32's rounding.
 
 
@@ -130,15 +131,18 @@ def sliding(run: Run) -> Flags:
         )
         pushed = pushed and abs(frames["velocity"][first, 0]) > _PUSHED * radius
         slides = far and (last - first) * dt >= _LASTS and not pushed
-        marked[first : last + 1] = slides and not _slips_off_ledge(run, first, last)
+        marked[first : last + 1] = slides and not _slips_off(run, first, last)
     return marked
 
 
-def _slips_off_ledge(run: Run, first: int, last: int) -> bool:
-    """Round feet with little friction slip off the rounded or bevelled end of a platform, as any would."""
+def _slips_off(run: Run, first: int, last: int) -> bool:
+    """Round feet with little friction slip off a small bump, or the bevelled end of a platform."""
     setup, start = run.setup_at(first), position_at(run.frames, first)
     body, under = setup.scene.capsule, ground_in_frame(run, first)
     if body.is_box or under is None or run.frames["carry"][first : last + 1].any():
         return False
-    direction = 1 if position_at(run.frames, last).x > start.x else -1
-    return under.normal.x * direction > 0 and rounds_off(setup, under, direction, body.width / 2)
+    across = position_at(run.frames, last).x - start.x
+    direction = 1 if across > 0 else -1
+    around = (ground_beside(setup, under.point, side * body.width / 2) for side in (-1, 1))
+    is_bump = abs(across) < body.width / 2 and all(each and each.normal.y > _LEVEL for each in around)
+    return under.normal.x * direction > 0 and (is_bump or rounds_off(setup, under, direction, body.width / 2))

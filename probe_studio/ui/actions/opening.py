@@ -9,7 +9,7 @@ from probe_studio.ui.actions.level_import import import_new
 from probe_studio.ui.dialogs import asking
 from probe_studio.ui.workbench import Workbench
 
-_KINDS = "Scenes and games (*.json *.tscn project.godot)"
+_KINDS = "Scenes and games (*.json *.tscn *.unity project.godot)"
 
 
 def open_any(bench: Workbench, path: Path | None = None) -> None:

@@ -60,7 +60,7 @@ def add_ground_check(form: Form) -> None:
         "Your game's check was not read. Paste its line, or set it below.",
         when=lambda: bool(studio.scene.source) and check() == GroundCheck(),
     )
-    form.add_across(pasting, when=lambda: True)
+    form.add_across(pasting, when=lambda: not check().file or more.isChecked())
     for parameter in GAME_PROBE.parameters_in(studio.scene.units):
         if (name := parameter.name) == "own_layer":
             continue
