@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from probe_studio.audit.fixes.changes import Change
-from probe_studio.audit.walking import running
+from probe_studio.audit.walking import occurrences
 from probe_studio.common.worker import Worker
 from probe_studio.runs.events import Event
 from tests.attack import judging
@@ -71,12 +71,12 @@ def verdicts(kind, with_fixes=False):
 
 
 def test_a_judge_that_sees_nothing_is_caught(monkeypatch):
-    monkeypatch.setattr(running, "events_in", lambda run: [])
+    monkeypatch.setattr(occurrences, "events_in", lambda run: [])
     assert verdicts(("lip", "godot4", "box")) == {"miss"}
 
 
 def test_a_judge_that_cries_wolf_is_caught(monkeypatch):
-    monkeypatch.setattr(running, "events_in", lambda run: [Event("stuck", 6, 7)])
+    monkeypatch.setattr(occurrences, "events_in", lambda run: [Event("stuck", 6, 7)])
     assert verdicts(("healthy", "godot4", "box")) == {"false alarm"}
 
 
