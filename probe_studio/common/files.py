@@ -84,10 +84,10 @@ def file_digest(path: Path) -> str | None:
         return "unreadable"
 
 
-def stamp_of(path: Path) -> Stamp | None:
+def stamp_of(path: Path | str) -> Stamp | None:
     """A cheap sign of change, for polling. It can miss a write, so saving goes by the digest."""
     try:
-        status = path.stat()
+        status = os.stat(path)
     except OSError:
         return None
     return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino

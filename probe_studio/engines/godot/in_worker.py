@@ -1,5 +1,6 @@
 """Opening a game in a worker process, where it holds up no window and can be stopped at any moment."""
 
+import os
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -50,13 +51,11 @@ def read_running_game(
     return ReadGame(imported.scene, game, report_lines(imported))
 
 
-def project_stamps(path: Path, own_file: Path | None) -> dict[Path, list[int]]:
-    """The files whose saving may change the game. `own_file` is our scene's, which may be among them."""
+def project_stamps(path: Path) -> dict[str, list[int]]:
+    """By their full paths, the files whose saving may change the game."""
     project = project_of(path)
-    files = ((project / name, stamp) for name, stamp in stamps_in(project).items())
     return {
-        file: stamp
-        for file, stamp in files
-        if file != own_file
-        and not (file.name.startswith((".", "#")) or file.name.endswith(_NO_PART_OF_A_GAME))
+        os.path.join(project, *name.split("/")): stamp
+        for name, stamp in stamps_in(project).items()
+        if not (name.rpartition("/")[2].startswith((".", "#")) or name.endswith(_NO_PART_OF_A_GAME))
     }

@@ -74,7 +74,7 @@ def stamps_in(project: Path) -> dict[str, list[int]]:
 
 
 def _stamps_of(folder: Path, names: Iterable[str]) -> dict[str, list[int]]:
-    stamps = ((each, stamp_of(folder / each)) for each in names)
+    stamps = ((each, stamp_of(f"{folder}/{each}")) for each in names)
     return {each: list(stamp) for each, stamp in stamps if stamp}
 
 
@@ -148,16 +148,17 @@ def _check_cache(project: Path, home: Path) -> None:
 def _files_in(project: Path) -> Iterator[str]:
     """Godot leaves out hidden folders too. A link is followed, unless it leads back or to our copies."""
     cache = _games_folder().resolve()
+
+    def leads_back(folder: str, name: str) -> bool:
+        is_link = os.path.islink(link := f"{folder}/{name}")
+        places = (Path(folder).resolve(), cache) if is_link else ()
+        return any(each.is_relative_to(Path(link).resolve()) for each in places)
+
+    # The window asks again and again, and a `Path` for each file would take most of the time.
     for folder, folders, files in os.walk(project, followlinks=True):
-        real = Path(folder).resolve()
-        folders[:] = [
-            each
-            for each in folders
-            if each[0] != "."
-            and not any(place.is_relative_to((real / each).resolve()) for place in (real, cache))
-        ]
-        inside = Path(folder).relative_to(project)
-        yield from ((inside / each).as_posix() for each in files if (real / each).is_file())
+        folders[:] = [each for each in folders if each[0] != "." and not leads_back(folder, each)]
+        inside = "".join(f"{each}/" for each in Path(folder).relative_to(project).parts)
+        yield from (inside + each for each in files if os.path.isfile(f"{folder}/{each}"))
 
 
 def _update(

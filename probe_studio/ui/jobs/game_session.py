@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from probe_studio.engines.godot.launch import Launch
 
 _POLL = 700  # Milliseconds. Polling survives files that are replaced, and network drives.
+_FILES_A_MILLISECOND = 4  # A very large project is looked at less often.
 _STARTING = "Starting"
 _RETRY = 0.1  # Seconds. A scene does not change under a dialog, or under the hand.
 _FIX_GONE = {
@@ -39,7 +40,7 @@ _FIX_GONE = {
     False: "This was tried only in our model, so your game's own is used: ",
 }
 
-_Stamps = dict[Path, list[int]]
+_Stamps = dict[str, list[int]]
 
 
 class GameSession(QObject):
@@ -59,7 +60,7 @@ class GameSession(QObject):
         self.report: list[str] = []
         self._task = Task(self, _STARTING)
         self._task.progressed.connect(self.progressed)
-        self._poll = QTimer(self, interval=_POLL)
+        self._poll = QTimer(self)
         self._poll.timeout.connect(self._look_at_files)
         files.opened.connect(self._forget)
         studio.model_chosen.connect(self.stop)
@@ -130,7 +131,7 @@ class GameSession(QObject):
     def _read(self) -> None:
         assert self._allowed
         document, worker, stand_in = self._studio.document, self._task.worker, self._stand_in
-        path, scene, own_file, origin = self._allowed, document.committed, document.path, document.origin
+        path, scene, origin = self._allowed, document.committed, document.origin
         is_stand_in = stand_in is not None and replace(scene, capsule=stand_in.capsule) == stand_in
         is_stand_in |= not (scene.colliders or scene.checks)  # It may have been saved while it stood in.
         godot, launch, stamps = self.godot, self.launch, list[_Stamps]()
@@ -142,14 +143,14 @@ class GameSession(QObject):
                 report(worker.activity or _STARTING)
 
             # The stamps come first, so that no later change is missed, and even a failure is followed.
-            stamps.append(worker.call(project_stamps, path, own_file, progress=progress))
+            stamps.append(worker.call(project_stamps, path, progress=progress))
             return worker.call(
                 read_running_game, scene, origin, godot, launch, is_stand_in, progress=progress
             )
 
         def take(job: "Future[ReadGame]") -> None:
             self._stamps = next(iter(stamps), None)
-            self._poll.start()
+            self._poll.start(max(_POLL, len(self._stamps or ()) // _FILES_A_MILLISECOND))
             try:
                 found = job.result()
             except UserError as error:
@@ -179,7 +180,9 @@ class GameSession(QObject):
         with busy_cursor():
             if is_stand_in:
                 allowed, self._allowed = self._allowed, None  # Showing a scene would end the session.
-                self._files.show(scene, studio.document.path, unsaved=True, came_from=allowed)
+                # Running the game again gives the same scene, so as yet nothing can be lost.
+                is_own = bool(studio.document.path or self.launch)
+                self._files.show(scene, studio.document.path, unsaved=is_own, came_from=allowed)
                 self._allowed = allowed
             else:
                 self._commit(scene, before, controller)
@@ -207,18 +210,19 @@ class GameSession(QObject):
             studio.show_message("\n".join(map(one_line, lines)))
 
     def _look_at_files(self) -> None:
-        path, own_file, worker = self._allowed, self._studio.document.path, self._task.worker
+        path, worker = self._allowed, self._task.worker
 
         def work(_: object) -> _Stamps:
             from probe_studio.engines.godot.in_worker import project_stamps
 
-            return worker.call(project_stamps, path, own_file)
+            return worker.call(project_stamps, path)
 
         def take(job: Future[_Stamps]) -> None:
             # A project that has gone for the moment, as in a checkout, is read again once it is back.
             stamps = None if job.exception() else job.result()
-            known = self._stamps and {file: each for file, each in self._stamps.items() if file != own_file}
-            if stamps != known and self.is_on:
+            own_file = str(self._studio.document.path)  # Our scene may be saved among the game's files.
+            now, known = (each and each | {own_file: []} for each in (stamps, self._stamps))
+            if now != known and self.is_on:
                 self._read()
 
         if not self._task.running:
