@@ -222,8 +222,18 @@ func _on_node_added(node: Node) -> void:
 		_settings.keep_shape(node.shape)
 	_settings.apply_to(node)
 	detail.note_builder(node)
+	if _request.quiet and _is_only_art(node):
+		node.visible = false  # Laying out a backdrop's tiles can take longer than the run itself.
 	if _request.quiet and node is CollisionObject2D and is_instance_valid(player):
 		_quieten.call_deferred(node, _request.moving and _Bodies.path_of(node) in _request.moving)
+
+
+static func _is_only_art(node: Node) -> bool:
+	if not node.is_class("TileMapLayer") or node.get_script() or node.get_child_count() or not node.tile_set:
+		return false
+	var tiles: TileSet = node.tile_set
+	var is_atlas := func(at: int) -> bool: return tiles.get_source(tiles.get_source_id(at)) is TileSetAtlasSource
+	return tiles.get_physics_layers_count() == 0 and range(tiles.get_source_count()).all(is_atlas)
 
 
 ## Hazards and enemies would end or bend a run that is about the level and the player.
