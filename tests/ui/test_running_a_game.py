@@ -142,7 +142,9 @@ def test_play_holds_the_jump_rewinds_and_outlives_a_game_that_hangs(user, tmp_pa
     level = written_game(tmp_path / "game", player_gd=SHORT_HOPS)
     with user.answering("Run my game"):
         open_any(user.bench, level.with_name("project.godot"))
-    wait_for(user, lambda: user.studio.game.controller)
+    wait_for(user, lambda: not user.panes.verdict.isVisible())
+    wait_for(user, lambda: user.studio.game.controller and user.panes.verdict.isVisible())
+    assert not user.studio.document.modified
     user.bench.auditor.cancel()
     playback = user.bench.playback
 
@@ -258,3 +260,20 @@ def test_nothing_but_its_own_button_runs_a_saved_game(user, tmp_path, monkeypatc
     # The click was for that game alone.
     user.document.commit("Reload", replace(user.scene, source={"path": str(tmp_path / "other.tscn")}))
     wait_for(user, lambda: not user.bench.game_session.is_on)
+
+
+@needs_godot
+def test_a_finding_is_explained_before_the_rest_of_a_long_level_is_walked(user, tmp_path):
+    level = written_game(
+        tmp_path / "game", level_tscn=SLOPE.replace("160, 40, 160, 72", "90000, 40, 90000, 72")
+    )
+    with user.answering("Run my game"):
+        open_any(user.bench, level)
+    auditor = user.bench.auditor
+    wait_for(user, lambda: auditor.so_far and user.panes.findings.content.table.model().rowCount())
+    table = user.panes.findings.content.table
+    user.point_at_index(table, table.model().index(0, 0), click=True)
+    push(user, "Explain now")
+    assert "where you lose the ground" in walked(user)
+    assert auditor.outcome.audit.coverage.ground * user.scene.units.pixels_per_metre < 2000
+    assert "floor_snap_length" in auditor.outcome.audit.findings[0].explanation

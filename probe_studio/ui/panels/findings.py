@@ -45,6 +45,7 @@ from probe_studio.ui.dialogs.waiting import waited_for_game
 from probe_studio.ui.jobs.audit_outcome import AuditOutcome, Filters, Listing
 from probe_studio.ui.jobs.audit_words import cautions_of
 from probe_studio.ui.jobs.auditor import Auditor
+from probe_studio.ui.painting.camera import around
 from probe_studio.ui.painting.finding_marks import NO_MARKS
 from probe_studio.ui.painting.framing import finding_view
 from probe_studio.ui.panels.findings_table import FindingsTable
@@ -58,7 +59,8 @@ _STANDING = (
     "An audit tries the chosen probe everywhere that the body fits, and lists where it is certainly wrong."
 )
 _WALKING = "An audit walks the body over all the ground, both ways, and lists where it goes wrong."
-_EARLY = "These are still to be played again with all of your game on, which gives their causes."
+_EARLY = "Their causes come when the walk ends. Choose one to have it explained now."
+_RUN_UP = 3  # Heights of the body.
 _LONGEST_CAUSE = 135  # Characters.
 _TO_SETTLE = "Set or confirm it in the Body tab."
 
@@ -135,6 +137,9 @@ class FindingsPanel(Panel):
             "See it happen, in a slow loop",
         )
         self._watch.setAccessibleName("Watch the finding")
+        self._explain = button(
+            "Explain now", self._walk_around_chosen, "Ends this walk, and walks only around the finding"
+        )
         self._accept = button(
             "Ignore",
             lambda: self._with_chosen_group(self._switch_accepted),
@@ -160,7 +165,7 @@ class FindingsPanel(Panel):
         auditor.progressed.connect(self._show_progress)
 
     def _lay_out(self) -> None:
-        actions = self._watch, self._accept, self._pin, self._export
+        actions = self._explain, self._watch, self._accept, self._pin, self._export
         controls = row(self._audit, self._more, None, *actions, margins=(10, 3))
         listing = label("Against", "dim"), self._against, self._kind
         auditing = self._step_title, self._step, self._strict, self._in_view
@@ -192,6 +197,15 @@ class FindingsPanel(Panel):
             auditor.within = self.studio.camera.visible() if self._in_view.isChecked() else None
             auditor.against = self._against.currentData()
             auditor.start(walking=walking)
+
+    def _walk_around_chosen(self) -> None:
+        """A large level takes minutes to walk, and its first finding need not wait for that."""
+        if chosen := self.table.chosen():
+            finding, room = chosen.worst, _RUN_UP * self.studio.scene.capsule.height
+            self.studio.frame(around((finding.start, finding.end), room))
+            self._in_view.setChecked(True)
+            self.setFocus()  # The button is about to be hidden.
+            self.start()
 
     def _start_or_cancel(self) -> None:
         (self._auditor.cancel if self._auditor.running else self.start)()
@@ -256,6 +270,7 @@ class FindingsPanel(Panel):
         self._show_progress()
         self._export.setVisible(outcome is not None)
         self._results.setVisible(bool(early or (outcome and outcome.rows)))
+        self._explain.setVisible(bool(early and self.table.chosen()))
         chosen = None if early else self.table.chosen()
         self._pin.setVisible(chosen is not None)
         self._watch.setVisible(chosen is not None and chosen.worst.replay is not None)
