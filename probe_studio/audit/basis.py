@@ -4,7 +4,13 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from probe_studio.audit.assumptions import assumed_in, in_words
-from probe_studio.audit.import_record import game_warnings, import_warnings, left_out_of_game, unread_count
+from probe_studio.audit.import_record import (
+    game_warnings,
+    import_warnings,
+    left_out_of_game,
+    levels_reached,
+    unread_count,
+)
 from probe_studio.audit.result import Audit
 from probe_studio.common.words import counted, first_few
 from probe_studio.controllers.step import Setup
@@ -39,6 +45,8 @@ def left_out_of(audit: Audit) -> list[str]:
 def basis_of(audit: Audit) -> str:
     units, coverage = audit.scene.units, audit.coverage
     done = f"walked {units.length(coverage.ground, 1)} of ground" if audit.walked else "answered at each"
+    if audit.walked and (levels := levels_reached(audit.scene)):
+        done += f" in {first_few(levels, 3)} alone"
     if coverage.ridden:
         done = f"{done}, and " * (coverage.ground > 0) + f"rode {counted(coverage.ridden, 'platform')}"
     elif not audit.walked and any(each.motion for each in audit.scene.colliders):

@@ -1,6 +1,7 @@
 """What an import recorded in a scene's `source`. In that free JSON, what is malformed counts as missing."""
 
 from dataclasses import replace
+from pathlib import PurePath
 from typing import Any
 
 from probe_studio.common.caching import memoize_by_identity
@@ -83,6 +84,15 @@ def left_out_of_game(scene: Scene) -> dict[str, list[str]]:
     """The names of the running game's bodies that the level lacks, by why."""
     left_out = as_mapping(as_mapping(scene.source.get("game")).get("left_out"))
     return {why: _texts(names) for why, names in left_out.items()}
+
+
+def levels_reached(scene: Scene) -> list[str]:
+    """The files of the level that a running game went on to, if that is not the file that was opened."""
+    loaded = as_mapping(scene.source.get("game")).get("scenes")
+    files = _texts([as_mapping(each).get("file") for each in loaded]) if isinstance(loaded, list) else []
+    names, opened = [PurePath(each).name for each in files], PurePath(str(scene.source.get("path"))).name
+    # The current scene comes first, and may be only a frame around the level.
+    return [each for each in dict.fromkeys(names[1:] or names) if each != opened]
 
 
 def unread_count(scene: Scene) -> int:

@@ -60,7 +60,7 @@ def found_lines(opened: OpenedGame) -> list[str]:
     launch, game = opened.game.launch, opened.game
     jump = f"jump {launch.jump}" if launch.jump else "none to jump"
     lines = [
-        f"Ran {game.scene} in {game.godot.title}.",
+        f"Ran {game.scene_name} in {game.godot.title}.",
         f"Player: {launch.player} (--player-node).",
         f"Keys: left {launch.left}, right {launch.right}, {jump} (--keys).",
         f"Prelude: {', '.join(each.text for each in launch.prelude) or 'none'} (--prelude).",

@@ -110,7 +110,7 @@ class StatusBar(QStatusBar):
         zoom = f"{zoom} px/m" if units.symbol == "m" else f"×{zoom}"
         hint = _WHILE_PLAYING if self._playback.mode == "playing" else studio.editor.tool.hint
         is_in_game = self._playback.mode == "rerunning" and studio.game.controller
-        self.hint.setText(_WHILE_RERUNNING if is_in_game else hint)
+        self.hint.setText(_WHILE_RERUNNING if is_in_game else hint * (not studio.game.awaits_level))
         text = f"{units.point(studio.view.pointer, decimals)}  ·  {zoom}  ·  grid {grid} {units.symbol}"
         if cell := cell_at(studio.view.grids, studio.view.pointer):
             text = f"{one_line(cell.short_text)}  ·  {text}"

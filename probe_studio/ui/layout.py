@@ -155,7 +155,7 @@ class Panes(QSplitter):
         self._middle.splitterMoved.connect(lambda: setattr(self, "_drawer_is_sized", True))
         studio.changed.connect(self._follow_selection)
         studio.changed.connect(self._follow_character)
-        studio.changed_throttled.connect(self._hide_empty_tabs)
+        studio.changed_throttled.connect(self._hide_what_is_empty)
 
     @property
     def open_drawer(self) -> str:
@@ -375,7 +375,8 @@ class Panes(QSplitter):
         self.show_drawer(preferences.get("drawer", ""))
         self.code_pane.choose(preferences.get("code", ""))
 
-    def _hide_empty_tabs(self) -> None:
+    def _hide_what_is_empty(self) -> None:
+        self._side.setHidden(self._studio.game.awaits_level)
         if not self.tabs.has_content(self.tabs.chosen):
             self.tabs.choose("Body")
         for each in (self.tabs, self.drawer):

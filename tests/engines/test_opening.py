@@ -4,6 +4,7 @@ import pytest
 import shapely
 from pytest import approx
 
+from probe_studio.audit.import_record import levels_reached
 from probe_studio.engines.godot.launch import Launch, PreludeStep
 from probe_studio.engines.godot.opening import open_game
 from tests.support.games import GAMES, LEVEL, PLAYER_SCRIPT, PROJECT, godot, written_game
@@ -34,6 +35,8 @@ def test_a_countdown_is_waited_out_and_a_title_is_passed():
     assert open_game(GAMES / "tuck/main.tscn", godot()).game.launch.prelude == (PreludeStep("wait", 2.0),)
     opened = open_game(GAMES / "sprint/project.godot", godot())
     assert {"key": "Enter"} in opened.imported.scene.source["game"]["prelude"]
+    assert levels_reached(opened.imported.scene) == ["level.tscn"]
+    assert levels_reached(open_game(GAMES / "sprint/level.tscn", godot()).imported.scene) == []
 
 
 def test_a_menus_button_is_pressed_but_never_quit(tmp_path):

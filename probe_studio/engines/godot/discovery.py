@@ -106,8 +106,10 @@ def _keys_to_try(actions: Mapping[str, list[str]]) -> dict[str, str]:
             is_built_in and action[3:] not in ("left", "right", "up", "accept", "select")
         ):
             continue
-        # Of the keys of ui_accept, Space comes last, and is the one that a player would name.
-        usable = sorted((each for each in keys if each != "Escape"), key=lambda each: each != "Space")
+        # Of an action's keys, these are the ones that a player would name, and they go together.
+        usable = sorted(
+            (each for each in keys if each != "Escape"), key=lambda each: each not in _RAW_KEYS[:3]
+        )
         for key in usable[: 2 if is_built_in else 1] or [f"action:{action}"]:
             named[key] = f"{named.get(key, '')} {action}".lower()
     return named | {key: "" for key in _RAW_KEYS if key not in named}

@@ -25,6 +25,11 @@ class Game(NamedTuple):
     vital_scripts: VitalScripts = VitalScripts()
     platforms: tuple[Platform, ...] = ()
 
+    @property
+    def scene_name(self) -> str:
+        """Only project.godot names a scene by an id, which means nothing to a reader."""
+        return "the main scene" if self.scene.startswith("uid://") else self.scene
+
     def without_platforms(self) -> "Game":
         return self._replace(moving=(*self.moving, *(each.key for each in self.platforms)), platforms=())
 
@@ -84,7 +89,7 @@ def _problem_text(game: Game, problem: str, reply: Json) -> str:
     prelude = ", ".join(each.text for each in launch.prelude)
     return {
         "saves": f"Godot would keep the game's saves in {reply.get('folder')}, so the game was not run",
-        "scene": f"Godot cannot load {game.scene}: open it in the editor to see what it lacks",
+        "scene": f"Godot cannot load {game.scene_name}: open it in the editor to see what it lacks",
         "button": f"a button of the prelude is not on show: {prelude}",
         "player": f"there is no body at {launch.player} once the game has started: choose the player again",
         "flag": f"the player has no value for the ground flag {launch.flag!r}",

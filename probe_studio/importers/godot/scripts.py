@@ -64,7 +64,7 @@ class Scripts:
 
     def notes_on(self, script: Script) -> list[str]:
         """Why nothing in a script can be sure."""
-        notes = [f"{script.error} has a syntax error, so nothing in it is sure."] if script.error else []
+        notes = [f"{script.error} could not be parsed, so nothing in it is sure."] if script.error else []
         last = next((each for each in reversed(script.classes) if each.base), None)
         if last and not (_ENGINE_CLASS.fullmatch(last.base) or self._base_of(last)):
             base = last.base.strip('"')

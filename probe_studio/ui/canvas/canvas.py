@@ -100,8 +100,8 @@ class Canvas(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         picture, camera = self._picture(), self._camera
-        if self._studio.game.is_read_by_running and not picture.scene.colliders:
-            with QPainter(self) as painter:  # The body is not the game's either, so none is drawn.
+        if self._studio.game.awaits_level:
+            with QPainter(self) as painter:
                 paint_awaited_level(painter, self.rect(), picture.theme)
             return
 

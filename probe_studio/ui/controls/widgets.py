@@ -204,7 +204,7 @@ def units_attached(text: str) -> str:
 
 def copy_line(studio: Studio, line: str, lead: str = "Copied") -> None:
     QApplication.clipboard().setText(line)
-    studio.show_message(f"{lead}: {line}")
+    studio.show_message(f"{lead}:\n{line}")
 
 
 def menu_text(text: str) -> str:

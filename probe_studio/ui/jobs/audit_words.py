@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from probe_studio.audit.assumptions import in_words
 from probe_studio.audit.basis import left_out_of, warnings_of
 from probe_studio.audit.findings import Finding
-from probe_studio.audit.import_record import unread_count
+from probe_studio.audit.import_record import levels_reached, unread_count
 from probe_studio.audit.reports import comparison_text, marks_text
 from probe_studio.audit.result import Audit
 from probe_studio.common.words import counted, first_few
@@ -27,7 +27,8 @@ def headline_of(audit: Audit, against: Audit | None, rows: Sequence[tuple[str, F
     parts = [found + marks_text(audit, plainly=True)]
     parts += [comparison_text(audit, against, rows, plainly=True)] if against else []
     if audit.ran_by.by == "game":
-        parts.append("In your game")
+        levels = levels_reached(audit.scene)
+        parts.append("In your game" + f", in {first_few(levels, 2)} alone" * bool(levels))
     elif audit.scene.source:
         parts.append("In our model, not the game")
     parts += ["Some was left out"] * bool(left_out_of(audit) and not kinds)

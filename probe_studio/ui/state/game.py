@@ -59,6 +59,11 @@ class GameState:
         return was_run(self._document.committed) or self.is_reading or bool(self.problem)
 
     @property
+    def awaits_level(self) -> bool:
+        """The game has yet to build its level, so the body on show is not the game's either."""
+        return not self._document.scene.colliders and self.is_read_by_running
+
+    @property
     def source(self) -> object:
         """All that decides which files are read, and how."""
         scene = self._document.committed
