@@ -46,6 +46,17 @@ def _after_equals(node: Syntax) -> Syntax | None:
     return parts(node)[-1] if part(node, "=") and parts(node) else None
 
 
+def _assignments_around(node: Syntax) -> Iterator[Syntax]:
+    """Those of the whole method that the node is in."""
+    while node.parent and not node.type.endswith("_declaration"):
+        node = node.parent
+    waiting = [node]
+    while waiting:
+        waiting += parts(inner := waiting.pop())
+        if inner.type == "assignment_expression":
+            yield inner
+
+
 class CSharp(FrontEnd):
     def __init__(self, text: str, file: str) -> None:
         # The grammar skips an #else, so the directives are taken out and every branch is parsed.
@@ -69,7 +80,7 @@ class CSharp(FrontEnd):
 
     def _type(self, node: Syntax | None) -> str:
         """The name is without its namespace or its type arguments."""
-        name = self.text(node).partition("<")[0].rpartition(".")[2].strip()
+        name = self.text(node).replace("List<float>", "float[]").partition("<")[0].rpartition(".")[2].strip()
         return "int" if name in _WHOLE_NUMBERS else name
 
     def _marks(self, node: Syntax) -> frozenset[str]:
@@ -214,6 +225,12 @@ class CSharp(FrontEnd):
                 yield Block(at, "loop", body)
             case "return_statement" | "throw_statement":
                 yield Exit(at, "return", self.optional(inside[0] if inside else None))
+            case "goto_statement":  # It is not followed, so whatever it may lead to is in doubt.
+                for each in _assignments_around(node):
+                    yield Assign(
+                        at, self.expression(each.child_by_field_name("left")), "", self.unknown(node)
+                    )
+                yield Exit(at, "break")
             case "break_statement":
                 yield Exit(at, "break")
             case "continue_statement":
@@ -354,7 +371,10 @@ class CSharp(FrontEnd):
                     return self.expression(first)
                 return Operation(at, OPERATORS.get(text[0], text[0]), (self.expression(first),))
             case "conditional_expression":
-                results = map(self._skippable, (get("consequence"), get("alternative")))
+                results = list(map(self._skippable, (get("consequence"), get("alternative"))))
+                literals = [each for each in results if isinstance(each, Literal)]
+                for each in literals * any(type(each.value) is float for each in literals):
+                    each.value = float(each.value or 0)  # Both results have the wider type.
                 return Operation(at, "if", (self.expression(get("condition")), *results))
             case "assignment_expression":
                 assignment = self._assignment(node)

@@ -35,6 +35,7 @@ from probe_studio.importers.scripts.tree import (
 ENTER = ("Awake", "OnEnable", "_enter_tree", "_EnterTree")
 READY = ("Start", "_ready", "_Ready")
 SET_UP = {"_init", *ENTER, *READY, "OnValidate", "OnDrawGizmos", "OnDrawGizmosSelected"}
+_CONTAINERS = "list", "dictionary"
 _MOST_ROUTES = _MOST_CLASSES = 32
 _DEEPEST = 6  # Calls that are followed back.
 
@@ -130,9 +131,14 @@ class Script:
         method = self.sites[name].method
         if not isinstance(name, Name) or name.own or method is None:
             return False
+        guards = self.sites[name].guards
         declared = (each for each in self._named[name.name] if isinstance(each, Declare))
+        sites = (self.sites[each] for each in declared if each.at.line <= name.at.line)
+        # Beyond the branch that declares it, a variable no longer hides a field.
         return any(each.name == name.name for each in method.parameters) or any(
-            self.sites[each].method is method and each.at.line <= name.at.line for each in declared
+            each.method is method
+            and (name.name not in self.fields or each.guards == guards[: len(each.guards)])
+            for each in sites
         )
 
     def callers(self, method: Method) -> list[Expression]:
@@ -197,18 +203,33 @@ class Script:
         """What may change a variable or an engine's property of the object itself, once the game runs."""
         field, methods = self.fields.get(name), self.calls(*VECTOR_SETTERS)
         own: list[Node] = [*self._own_assignments(name)]
-        if field and isinstance(field.value, Operation) and field.value.operator in ("list", "dictionary"):
+        # What set-up does to a list that the engine fills in is not followed.
+        is_saved_list = field is not None and field.type.endswith(("[]", "List"))
+        is_written_out = field and isinstance(field.value, Operation) and field.value.operator in _CONTAINERS
+        if is_written_out or is_saved_list:
             own += [each for each in self.assignments(name) if path_of(each.target)[0] == name]
             methods = [each for each in self.sites if isinstance(each, Call) and each.name not in READERS]
         own += [each for each in methods if path_of(each.owner) == (name,)]
         spelt = [each for each, _ in self.set_by_name(name)]
-        return [*(each for each in own if not self.is_set_up(each)), *spelt]
+        setters = (each for each in self.calls("set", "set_deferred") if field and not each.owner)
+        computed = [each for each in setters if each.arguments and not isinstance(each.arguments[0], Literal)]
+        return [*(each for each in own if is_saved_list or not self.is_set_up(each)), *spelt, *computed]
 
     def set_by_name(self, name: str) -> Iterator[tuple[Literal, Expression | None]]:
         """Each string that names a property for Godot to set or to tween, with the object that has it."""
         strings = [each for each in self.mentions(name) if isinstance(each, Literal)]
         for call in self.calls("set", "set_deferred", "Set", "SetDeferred"):
             yield from ((each, call.owner) for each in strings if each in call.arguments[:1])
+        for each in strings:
+            target = getattr(self.sites[each].statement, "target", None)
+            is_key = isinstance(target, Operation) and target.operator == "[]" and each in target.operands[1:]
+            # The evaluator follows what an object's own set-up assigns.
+            if (
+                target
+                and is_key
+                and not (path_of(target.operands[0]) in ((), ("self",)) and self.is_set_up(each))
+            ):
+                yield each, target.operands[0]
         for call in self.calls("tween_property", "interpolate_property", "TweenProperty"):
             yield from ((each, call.arguments[0]) for each in strings if each in call.arguments[1:2])
 

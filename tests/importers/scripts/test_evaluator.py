@@ -173,3 +173,27 @@ def test_csharp_in_shift_jis_is_read(tmp_path):
     """The second byte of this character is a backslash."""
     (tmp_path / "P.cs").write_bytes('class P { [Tooltip("表")] float r = 2; }'.encode("cp932"))
     assert parse(script_text(tmp_path / "P.cs"), "P.cs")[0].error is None
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        csharp("void F() { int r = 0; switch (1) { case 1: goto case 2; case 2: r = 5; break; } probe(r); }"),
+        csharp("float r = 1; void G() { if (x) { float r = 0; } r = 5; } void F() { probe(r); }"),
+        csharp("public float[] saved; void Start() { saved[0] = 9; } void F() { probe(saved[0]); }"),
+        gdscript("var r = 1\nfunc g(key):\n\tset(key, 2)\nfunc f():\n\tprobe(r)"),
+        gdscript('var r = 1\nfunc g():\n\tself["r"] = 2\nfunc f():\n\tprobe(r)'),
+        gdscript("var v: Vector2i = Vector2(1.5, 2)\nfunc f():\n\tprobe(v.x)"),
+    ],
+)
+def test_what_is_not_followed_is_in_doubt(script):
+    assert not probed(script, saved=(Value(3),)).sure
+
+
+def test_whole_numbers_take_the_type_of_their_list_or_of_the_other_result():
+    for members in (
+        "public List<float> r; void F() { probe(r[0] / 2); }",
+        "bool b = true; void F() { probe((b ? 3 : 2f) / 2); }",
+    ):
+        value = probed(csharp(members), r=(Value(3),))
+        assert (value.sure, value.number) == (True, 1.5)
