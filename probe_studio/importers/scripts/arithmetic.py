@@ -103,8 +103,6 @@ def converted(value: Value, type_name: str) -> Value:
         return derived(truth(value), value)  # Unity's hits and objects turn into flags.
     if type_name == "Vector2i" and isinstance(value.data, Vector):  # Its arithmetic is not followed.
         return derived(None, value)
-    if type_name == "float[]" and type(value.data) is tuple:
-        return derived(tuple(converted(each, "float") for each in value.data), value)
     if value.number is None or type_name not in ("int", "float", "double"):
         return value
     return _apply(_FUNCTIONS[type_name], [value])

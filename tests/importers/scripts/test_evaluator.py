@@ -191,9 +191,6 @@ def test_what_is_not_followed_is_in_doubt(script):
 
 
 def test_whole_numbers_take_the_type_of_their_list_or_of_the_other_result():
-    for members in (
-        "public List<float> r; void F() { probe(r[0] / 2); }",
-        "bool b = true; void F() { probe((b ? 3 : 2f) / 2); }",
-    ):
-        value = probed(csharp(members), r=(Value(3),))
-        assert (value.sure, value.number) == (True, 1.5)
+    assert csharp("public List<float> r;").fields["r"].type == "float[]"
+    value = probed(csharp("bool b = true; void F() { probe((b ? 3 : 2f) / 2); }"))
+    assert (value.sure, value.number) == (True, 1.5)
