@@ -62,6 +62,7 @@ class Surface(NamedTuple):
     may_move: MovableBody | None = None  # This and `motion` are in metres.
     motion: Motion | None = None
     tag: str = ""
+    endless: bool = False
 
 
 PLAIN = Surface()

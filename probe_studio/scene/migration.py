@@ -23,6 +23,7 @@ _ADDED_KEYS: dict[int, dict[tuple[str, ...], tuple[str, ...]]] = {
         ("colliders",): (
             "layer",
             "tag",
+            "endless",
             "motion",
             "may_move",
             "one_way_margin",

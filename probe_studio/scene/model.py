@@ -68,6 +68,7 @@ class Collider:
     surface_arc: float = 180.0  # A one-way collider holds only where the normal is in this arc about that up.
     side_arc: float = 0.0  # There is no friction in this arc about its left and its right.
     tag: str = ""  # Its tag in the game.
+    endless: bool = False  # It stands for a wall or a ceiling that has no end, so its top is no ground.
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "points", _checked_points(self.points, self.closed))

@@ -191,6 +191,7 @@ COLLIDER = object_of(
         "imported": FLAG,
         "layer": TEXT,
         "tag": TEXT,
+        "endless": FLAG,
         "motion": MOTION,
         "may_move": MOVABLE_BODY,
         **dict.fromkeys(("one_way_margin", "effector_angle", "surface_arc", "side_arc"), NUMBER),

@@ -168,3 +168,16 @@ def test_a_gap_that_wedges_round_feet_is_one_fault(tmp_path):
     level = with_block(level, "StaticBody2D", -200, -166, -99, 32)
     found = walk(game_setup(written_game(tmp_path, level_tscn=level), KEYS))
     assert [each[:2] for each in extents(found)] == [("stuck", approx(-157, abs=0.5))]
+
+
+def test_an_endless_wall_has_no_top_to_walk_on(tmp_path):
+    line = '[sub_resource type="WorldBoundaryShape2D" id="line"]\nnormal = Vector2(-1, 0)\n'
+    level = SHORT.replace("[sub", f"{line}[sub", 1)
+    level += '[node name="Border" type="StaticBody2D" parent="."]\nposition = Vector2(100, 0)\n'
+    level += '[node name="Line" type="CollisionShape2D" parent="Border"]\nshape = SubResource("line")\n'
+    found = walk(game_setup(written_game(tmp_path, level_tscn=level), KEYS))
+    # The floor is 250 px long up to the wall. The body overhangs one end, and keeps off the other.
+    assert (found.findings, found.coverage.ground * found.scene.units.pixels_per_metre) == (
+        [],
+        approx(250, abs=2),
+    )

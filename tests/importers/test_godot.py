@@ -87,6 +87,13 @@ def test_an_endless_boundary_lies_under_the_whole_level(write, kind, key, scale)
     floor = body("Floor", lines=f"scale = Vector2({scale})")
     level = Imported(write(resource, ROOT, floor, node("Far", "CollisionPolygon2D", "Floor", far)))
     assert level.ground_below((9005 * float(scale.split(",")[0]), 50)).y == approx(100)
+    assert not any(each.endless for each in level.colliders)
+
+
+@pytest.mark.parametrize("normal", ["1, 0", "-1, 0", "0, 1", "0.866, -0.5"])
+def test_an_endless_wall_is_marked_as_having_no_top(write, normal):
+    resource = f'[sub_resource type="WorldBoundaryShape2D" id="box"]\nnormal = Vector2({normal})\n'
+    assert [each.endless for each in Imported(write(resource, ROOT, body("Wall"))).colliders] == [True]
 
 
 @pytest.mark.parametrize(("mode", "solid"), [(0, True), (1, False)])

@@ -83,6 +83,7 @@ def walkable_ground(setup: Setup, within: Box | None, progress: Progress) -> Wal
         firm = np.abs(slopes) <= np.minimum(limits[places] + ANGLE_SLOP, 90 - ANGLE_SLOP)
         low, high = within or (-np.inf, np.inf)
         wanted = np.logical_and.reduce((poses.soles >= low) & (poses.soles <= high), axis=1)
+        wanted &= ~np.array([geometry.colliders[owner].endless for owner in owners.tolist()], bool)[places]
         roomy = has_room(setup, poses.soles)
         breaks = np.flatnonzero(np.diff(poses.stretches * 8 + roomy * 4 + firm * 2 + wanted, prepend=-1))
         for first, piece in zip(breaks.tolist(), np.split(rows, breaks[1:]), strict=False):

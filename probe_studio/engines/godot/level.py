@@ -50,7 +50,8 @@ def add_ground(level: Level, survey: Json, movers: Movers, rate: float) -> None:
         )
         name = name_of(shape["key" if surface.may_move else "path"])
         for points, closed in _outlines(shape, level):
-            level.add(name, points, closed=closed, one_way=shape["one_way"], surface=surface)
+            marked = surface._replace(endless=shape["kind"] == "boundary" and shapes.is_endless_wall(points))
+            level.add(name, points, closed=closed, one_way=shape["one_way"], surface=marked)
 
 
 def _surfaces(level: Level, survey: Json, movers: Movers, rate: float) -> dict[str, Surface]:

@@ -17,6 +17,7 @@ from probe_studio.importers.godot.shapes import (
     NotGround,
     faces_up,
     geometry_of_node,
+    is_endless_wall,
     layer_of,
     one_way_margin,
     slabs,
@@ -230,4 +231,5 @@ def _add_boundaries(boundaries: list[tuple[str, Boundary, bool, Surface]], level
     level.assume("An endless boundary is a slab that reaches a little past the rest of the level.")
     outlines = slabs([each for _, each, *_ in boundaries], level)
     for (name, _, one_way, surface), outline in zip(boundaries, outlines, strict=True):
-        level.add(name, outline, closed=True, one_way=one_way, surface=surface)
+        marked = surface._replace(endless=is_endless_wall(outline))
+        level.add(name, outline, closed=True, one_way=one_way, surface=marked)

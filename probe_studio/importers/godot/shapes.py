@@ -121,7 +121,14 @@ def slabs(boundaries: Sequence[Boundary], level: Level) -> Iterator[Floats]:
         middle = ((low + high) / 2 - point) @ along
         reach = (high - low) / 2 @ np.abs(along) + _BOUNDARY_MARGIN * metre
         ends = point + np.outer([middle - reach, middle + reach], along)
-        yield np.vstack([ends, ends[::-1] - normal * _BOUNDARY_DEPTH * metre])
+        buried = float(((point - points) @ normal).max())  # Ground that runs on behind it is no ground.
+        yield np.vstack([ends, ends[::-1] - normal * (buried + _BOUNDARY_DEPTH * metre)])
+
+
+def is_endless_wall(slab: Floats) -> bool:
+    """Is the top of one of `slabs` only where we cut it off? The boundary is then a wall or a ceiling."""
+    across, down = (slab[3] - slab[0]).tolist()
+    return bool(down < 0.99 * abs(across))
 
 
 def _capsule_size(shape: Resource) -> tuple[float, float]:
