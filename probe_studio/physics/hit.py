@@ -16,6 +16,7 @@ MISSED, REFUSED = -1, -2  # The kernel gives these in place of a collider; it re
 FaceMet = tuple[int, float, Pair, Pair, Pair, Pair, bool, int]
 
 
+# A named tuple is much quicker to make than a frozen dataclass.
 class Hit(NamedTuple):
     point: Vec2  # On the collider, in world metres.
     normal: Vec2  # Unit length, towards the caster. For a sphere at a corner it belongs to neither face.

@@ -1,4 +1,8 @@
-"""The light and dark themes: their colours, the widgets' style and the icons."""
+"""The light and dark themes: their colours, the widgets' style and the icons.
+
+The style sheet takes its colours from the palette, some from roles that Qt does not use here, so that a
+change of theme lays nothing out again.
+"""
 
 import json
 import re

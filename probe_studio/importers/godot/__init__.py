@@ -1,4 +1,7 @@
-"""Text scenes of Godot 4 and Godot 3."""
+"""Text scenes of Godot 4 and Godot 3.
+
+The reader is our own, so that it goes on without a missing file, and counts before it expands.
+"""
 
 from pathlib import Path
 

@@ -1,4 +1,8 @@
-"""OBJ, glTF and GLB: an upright slice through a 3D level. A cut at z shows (x, y), and one at x (z, y)."""
+"""OBJ, glTF and GLB: an upright slice through a 3D level. A cut at z shows (x, y), and one at x (z, y).
+
+The readers are our own, since trimesh 5.2.5 fills in a concave face, ignores a sparse accessor and drops a
+triangle fan.
+"""
 
 import math
 import re

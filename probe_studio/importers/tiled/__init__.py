@@ -1,4 +1,7 @@
-"""Maps of the Tiled editor, in XML or JSON: the scale, the layers on offer, and where the player starts."""
+"""Maps of the Tiled editor, in XML or JSON: the scale, the layers on offer, and where the player starts.
+
+The reader is our own, since pytiled-parser 2.2.9 refuses a byte-order mark or a missing tileset.
+"""
 
 from dataclasses import replace
 from itertools import filterfalse

@@ -1,4 +1,7 @@
-"""Recording which lines of one file run, and with what values, through `sys.settrace`."""
+"""Recording which lines of one file run, and with what values, through `sys.settrace`.
+
+The probe is run a second time for this, so that the run which is drawn pays nothing.
+"""
 
 import sys
 import time

@@ -82,6 +82,7 @@ class Sketch:
         """Rows of (x1, y1, x2, y2) that are already clipped. Qt reads the array in place."""
         if len(lines):
             lines = np.ascontiguousarray(lines, np.float64)
+            # Qt strokes a wide polyline many times more slowly than its separate lines.
             self.painter.drawLines(shiboken6.wrapInstance(lines.ctypes.data, QLineF), len(lines))  # type: ignore[call-overload]
 
     def screen_squares(self, centres: Floats, half: float) -> None:
