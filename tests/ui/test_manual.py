@@ -109,7 +109,8 @@ def test_the_shortcuts_are_searched_by_name_or_by_key(user):
         listed = dialog.findChild(QTreeWidget)
         for query in ("EXPORT pic", "ctrl+shift+s"):
             dialog.findChild(QLineEdit).setText(query)
-            found.append([listed.topLevelItem(row).text(0) for row in range(listed.topLevelItemCount())])
+            [group] = map(listed.topLevelItem, range(listed.topLevelItemCount()))
+            found.append([group.child(row).text(0) for row in range(group.childCount())])
 
     with user.answering(search):
         user.keys("F1")
