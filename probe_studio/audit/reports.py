@@ -59,7 +59,7 @@ def summary(
     found += marks_text(audit, plainly=plainly)
     text = f"{audit.label if plainly else audit.title}: {found}"
     if audit.in_plain_words:
-        best = f" {audit.fixes[0].sentence}" if audit.fixes and not plainly else ""
+        best = f" Best fix: {audit.fixes[0].change.text}." if audit.fixes and not plainly else ""
         text = f"{audit.in_plain_words}.{best} {text}"
     caution = "".join(f" {each}" for each in (basis_of(audit), audit.caution) if each)
     compared = f" {comparison_text(audit, against, rows, plainly=plainly)}." if against else ""

@@ -75,6 +75,14 @@ def test_ground_that_a_script_builds_is_read_with_the_body_and_its_pace():
     assert pace == approx([180, 380, 980])
 
 
+def test_the_model_of_a_running_game_has_its_acceleration_and_says_what_it_assumes():
+    scene = open_game(GAMES / "ray-feet/level.tscn", godot()).imported.scene
+    settings = scene.controller_settings["godot4"]
+    assert settings["acceleration"] * scene.units.pixels_per_metre == approx(900)  # player.gd has this.
+    assert settings.get("fall_multiplier", 1) == approx(1)
+    assert "gravity_on_floor" in scene.source["character"]["assumed"]
+
+
 def test_a_platform_gets_its_cycle_and_is_known_to_carry_or_not():
     scene, level = open_game(GAMES / "ferry/level.tscn", godot()).imported
     motions = {each.name: each.motion for each in scene.colliders if each.motion}

@@ -155,6 +155,15 @@ def _measure_pace(game: Game, level: Level) -> None:
     found = {"speed": across.max(initial=0.0), "jump_speed": -down.min(initial=0.0)}
     if len(rising := np.diff(down)[(down[:-1] < 0) & (down[1:] < 0)]):
         found["gravity"] = np.median(rising) * rate
+    # A script that sets its speed at once gains it in one frame.
+    if np.count_nonzero(gains := np.diff(across[: rate + rate // 4]) > _MOVED) > 1:
+        found["acceleration"] = np.median(np.diff(across)[: len(gains)][gains]) * rate
+    if found.get("gravity", 0) > 0 and len(
+        falling := np.diff(down)[(down[:-1] > 0) & (down[1:] > down[:-1])]
+    ):
+        found["fall_multiplier"] = np.median(falling) * rate / found["gravity"]
+    if level.character.controller == Fact("godot4", FROM_THE_GAME):
+        level.character.assumed.add("gravity_on_floor")  # The floor takes that velocity before we see it.
     facts = {name: Fact(float(f"{value:.4g}"), FROM_THE_GAME) for name, value in found.items() if value > 0}
     level.character.settings |= facts | {"frame_rate": Fact(float(rate), FROM_THE_GAME)}
 
