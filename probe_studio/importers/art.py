@@ -8,13 +8,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from probe_studio.common import json_values as values
 from probe_studio.common.errors import SceneError
 from probe_studio.importers.formats import importer_of, may_have_art
 from probe_studio.importers.level import Level
-from probe_studio.importers.source import source_of
+from probe_studio.importers.source import source_of, source_value
 from probe_studio.scene.model import Floats, Ints, Scene
 from probe_studio.scene.pending import is_of_godot
 from probe_studio.scene.tiles import TileGrid
+from probe_studio.scene.units import Units
 from probe_studio.scene.vector import Pair
 
 
@@ -73,6 +75,9 @@ def art_of(scene: Scene, scene_path: Path | None) -> LevelArt:
     art = LevelArt(Level(units=scene.units), scene.source)
     with suppress(SceneError):
         path, art.level.options = source_of(scene, scene_path)
+        # The user may have changed the units that are shown since, which moves no collider.
+        if scale := source_value(scene.source, "scale", values.number):
+            art.level.units = Units(scale, y_down=True)
         if may_have_art(scene) and (name := "godot" if is_of_godot(scene) else importer_of(path)):
             import_module(f"probe_studio.importers.{name}.art").read(path, art)
     return art

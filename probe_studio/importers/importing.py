@@ -66,6 +66,7 @@ def scene_of_level(
     scene = Scene(tuple(colliders), name=level_name(path), units=level.units)
     source = options_object(path, options._replace(plane=level.plane or options.plane))
     source |= {"character": None, "one_way": [each.name for each in colliders if each.one_way]}
+    source["scale"] = level.units.pixels_per_metre
     source["unread"] = sum(map(len, level.unread.values()))
     source["unreadable"] = sorted({*level.missing_scripts, *chain(*level.unread.values())})
     if level.character and options.character:

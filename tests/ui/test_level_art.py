@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -6,6 +7,8 @@ from PySide6.QtGui import QImage, QPainter
 
 from probe_studio import Scene
 from probe_studio.importers.art import art_of
+from probe_studio.importers.importing import import_level
+from probe_studio.importers.level import Options
 from probe_studio.scene.tiles import cell_at, cell_touched
 from probe_studio.scene.units import Units
 from probe_studio.scene.vector import Vec2
@@ -93,6 +96,13 @@ def test_an_alternative_tile_of_a_scaled_and_moved_layer_with_no_collision(tmp_p
 )
 def test_sprites_that_stay_in_the_level_are_drawn(tmp_path, more, expected):
     assert quarters(read(godot4_level(tmp_path, [(0, 0, 0)], more=more)), (200, 0), 8) == expected
+
+
+def test_art_stays_on_its_colliders_when_the_scene_is_shown_in_other_units(tmp_path):
+    scene = import_level(tiled_level(tmp_path, ["...", "..#"]), Options(pixels_per_metre=16)).scene
+    art = art_of(replace(scene, units=Units(100)), None)
+    assert quarters(art, (40, 24)) == "RGBY"
+    assert cell_at(art.grids, Vec2(2.5, -1.5)) == ("Ground", 2, 1)
 
 
 def test_a_tiled_layer_may_be_offset_or_hidden(tmp_path):
