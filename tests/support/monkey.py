@@ -3,7 +3,7 @@
 import os
 import random
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -20,19 +20,30 @@ from probe_studio.common.files import file_digest
 from probe_studio.controllers.catalogue import controller_problems
 from probe_studio.editing.selection import of_colliders
 from probe_studio.editing.stops import track_of
+from probe_studio.editing.tools.check_handles import check_handles
 from probe_studio.editing.tools.motion_handles import motion_handles
 from probe_studio.editing.tools.selecting import size_handles
+from probe_studio.importers.importing import import_level
+from probe_studio.importers.level import Options
 from probe_studio.probes.catalogue import probe_warnings
 from probe_studio.scene.reading import read_scene
+from probe_studio.scene.writing import with_source_relative_to
 from probe_studio.ui.bars import ToolBar
+from tests.support.ground_checks import WIDE, imported
+from tests.support.tile_art import tiled_level
 
+# These come more often than the rest, which `any_command` reaches.
 _COMMANDS = (
-    "Undo, Undo, Undo, Redo, Redo, Side by side, Compare, Checks, Pin this pose as a check, Back out, "
-    "Select all, Join or merge, Delete, Duplicate, Mirror left to right, Hide or show, Fit everything, "
-    "Colliders, Copy trace, Copy picture, Terrain, Box, Wall, Select, Select, Select, Zoom in, Zoom out, "
-    "Cut, Copy, Paste, Select next vertex, Add vertex, Split at vertex, Lock or unlock, Rotate 90° clockwise"
+    "Undo, Undo, Undo, Redo, Redo, Side by side, Compare, Back out, Select all, Join or merge, Delete, "
+    "Duplicate, Fit everything, Terrain, Box, Wall, Select, Select, Select, Zoom in, Zoom out, Copy, Paste"
 )
 RUN_MY_GAME = "Run my game"  # The monkey never runs a game.
+_LEFT_ALONE = RUN_MY_GAME, "Quit", "Manual", "The article's method", "As the system", "Light", "Dark"
+_PASTED = (
+    "Physics2D.OverlapCircle(feet.position, checkRadius, groundLayer)",
+    "Physics2D.Raycast(transform.position, Vector2.down, 0.7f)",
+    "Physics2D.BoxCast(box.bounds.center, size, 0f, Vector2.down, reach",
+)
 _NUMBERS = "0", "1", "0.3", "0.8", "2", "-1", "16", "45", "90", "100", "0.001", "1e9", "", "x"
 _LONGEST_WAIT = int(os.environ.get("MONKEY_PATIENCE", "300"))  # Milliseconds, for an audit and its fixes.
 
@@ -47,7 +58,8 @@ class Monkey:
 
     def work(self, count):
         weights = {
-            self.command: 5,
+            self.command: 4,
+            self.any_command: 4,
             self.play_command: 4,
             self.play: 3,
             self.seek: 2,
@@ -66,6 +78,9 @@ class Monkey:
             self.make_it_move: 2,
             self.edit_a_path: 4,
             self.slide_the_time: 2,
+            self.edit_the_ground_check: 2,
+            self.use_the_overview: 1,
+            self.open_a_level: 1,
             self.open_a_lesson: 1,
             self.save_and_open: 1,
         }
@@ -84,6 +99,11 @@ class Monkey:
 
     def command(self):
         self.user.choose(self._any(_COMMANDS.split(", ")))
+
+    def any_command(self):
+        commands = self.bench.commands
+        names = [name for name in commands.actions if name not in _LEFT_ALONE and not name[0].isdigit()]
+        self.user.choose(self._any(names))
 
     def play_command(self):
         self._any([each for each in self._of_play if each.isVisible()], lambda each: each.text()).trigger()
@@ -140,8 +160,8 @@ class Monkey:
     def pick_a_character(self):
         self._pick_from(self.user.window.findChild(ToolBar).character_picker)
 
-    def fill(self):
-        if fields := self._on_show(QLineEdit):
+    def fill(self, within=None):
+        if fields := self._on_show(QLineEdit, within):
             self.user.come_back()
             field = self._any(fields, QLineEdit.accessibleName)
             field.setFocus()
@@ -195,7 +215,40 @@ class Monkey:
 
     def slide_the_time(self):
         if (slider := self.bench.time_bar.slider).isVisible():
-            slider.setValue(self._any(range(slider.maximum() + 1)))
+            QTest.mouseClick(slider, Qt.LeftButton, pos=self._pixel_of(slider))
+
+    def edit_the_ground_check(self):
+        user, studio = self.user, self.user.studio
+        if not studio.offers_probes:
+            return
+        studio.choose_tool("select")
+        studio.editor.select(of_colliders([]))
+        self.bench.playback.leave_frame()
+        user.panes.edit_ground_check()
+        QApplication.processEvents()
+        if self.random.random() < 0.3:
+            user.control("Paste C#").selectAll()
+            user.control("Paste C#").insert(self._any(_PASTED))
+        self.fill(user.panes.tabs)
+        self._pick_from(user.control("Check shape"))
+        if handles := check_handles(studio.scene, studio.camera.pixel):
+            at = self._any(handles, lambda each: each.kind).at
+            user.drag(at, at + (self._spot() - at) * 0.3)
+
+    def use_the_overview(self):
+        if (overview := self.user.canvas.overview).isVisible():
+            self.done[-1] += " 'on show'"
+            QTest.mouseClick(overview, Qt.LeftButton, pos=self._pixel_of(overview))
+
+    def open_a_level(self):
+        """One with art that is long enough for an overview, or one with a game's ground check."""
+        if self._any(["tiles", "tiles", "check"]) == "check":
+            self.user.show(imported(WIDE))
+        else:
+            rows = ["." * 150, "....#" * 30, "#" * 150]
+            self.user.show(import_level(tiled_level(self.folder, rows), Options()).scene)
+            self.user.qtbot.waitUntil(lambda: self.user.studio.view.art is not None, timeout=60_000)
+            self.use_the_overview()
 
     def open_a_lesson(self):
         count = len(self.bench.files.lessons)
@@ -203,8 +256,9 @@ class Monkey:
 
     def save_and_open(self):
         self.user.studio.editor.finish_gesture()
-        path, saved = self.folder / "saved.json", self.user.document.committed
-        self.user.document.save(path, overwrite=file_digest(path))
+        path, document = self.folder / "saved.json", self.user.document
+        saved = with_source_relative_to(document.committed, document.origin, path)
+        document.save(path, overwrite=file_digest(path))
         assert read_scene(path).scene == saved
         assert probe_warnings(saved) + controller_problems(saved) == []
         if self.random.random() < 0.3:
@@ -226,6 +280,9 @@ class Monkey:
             if box.model().flags(box.model().index(place, 0)) & Qt.ItemIsEnabled:
                 box.setCurrentIndex(place)
                 box.activated.emit(place)
+
+    def _pixel_of(self, widget):
+        return QPoint(self.random.randrange(widget.width()), self.random.randrange(widget.height()))
 
     def _spot(self):
         low, high = self.user.studio.camera.visible()
