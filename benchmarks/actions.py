@@ -116,10 +116,10 @@ def _actions(bench: Workbench) -> Iterator[tuple[str, Act]]:
     for name, action in bench.commands.actions.items():
         if not (name in _LEFT_OUT or action.text().endswith("…") or name[0].isdigit() or "lesson" in name):
             yield name, action.trigger
-    for name, page in bench.panes.forms.items():
-        yield f"Open the {name} tab", partial(bench.panes.show_form, name)
+    for name, page in bench.panes.tabs.forms.items():
+        yield f"Open the {name} tab", partial(bench.panes.tabs.show_form, name)
         _begin(bench, "Findings")
-        bench.panes.show_form(name)
+        bench.panes.tabs.show_form(name)
         QApplication.processEvents()
         numbers, flags, choices = (
             [each for each in page.content.findChildren(kind) if each.isVisibleTo(page.content)]

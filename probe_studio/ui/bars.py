@@ -10,12 +10,13 @@ from probe_studio.scene.pending import is_imported
 from probe_studio.scene.tiles import cell_at
 from probe_studio.scene.units import trimmed
 from probe_studio.ui.controls.commands import Commands
-from probe_studio.ui.controls.widgets import OneLineLabel, Picker, label
+from probe_studio.ui.controls.widgets import ControllerPicker, OneLineLabel, Picker, label
 from probe_studio.ui.jobs.playback import Playback
 from probe_studio.ui.state.studio import Studio
 
 _WHILE_PLAYING = "← → or A D walk · Space, ↑ or W jumps · Esc pauses"
 _WHILE_RERUNNING = "Playing the run in your game…"
+_LONGEST_CELL = 40  # Characters. A longer name would widen the window.
 _ROOM_FOR_LABELS = 1000  # Pixels.
 
 
@@ -30,7 +31,7 @@ class ToolBar(QToolBar):
         self._add("Measure")
         self.addSeparator()
         self.picker = Picker("Probe", studio.choose_probe, new_action=commands.actions["New probe"])
-        self.character_picker = Picker("Moves as", studio.choose_controller, "Original Unity loop")
+        self.character_picker = ControllerPicker(studio, "Moves as", "Original Unity loop")
         self._titles = {
             self.addWidget(label(f"  {each.accessibleName()} ", "dim")): self.addWidget(each)
             for each in (self.character_picker, self.picker)
@@ -79,7 +80,7 @@ class ToolBar(QToolBar):
             each.setVisible(studio.offers_probes)
         for each in self._drawing:  # An imported level is edited in its own editor.
             each.setVisible(not is_imported(studio.scene))
-        self.character_picker.show_choices(studio.controllers, studio.controller.name)
+        self.character_picker.refresh()
         if self.sizeHint() != self._fitted:
             self._fit()
 
@@ -113,7 +114,7 @@ class StatusBar(QStatusBar):
         self.hint.setText(_WHILE_RERUNNING if is_in_game else hint * (not studio.game.awaits_level))
         text = f"{units.point(studio.view.pointer, decimals)}  ·  {zoom}  ·  grid {grid} {units.symbol}"
         if cell := cell_at(studio.view.grids, studio.view.pointer):
-            text = f"{one_line(cell.short_text)}  ·  {text}"
+            text = f"{one_line(cell.short_text)[-_LONGEST_CELL:]}  ·  {text}"
         if len(text) > len(self.place.text()):
             needed = self.fontMetrics().horizontalAdvance(text) + 2 * self.place.indent()
             self.place.setFixedWidth(max(self.place.width(), needed))

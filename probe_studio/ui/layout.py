@@ -4,48 +4,39 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtCore import QByteArray, QSignalBlocker, Qt, QTimer
+from PySide6.QtCore import QByteArray, QSignalBlocker, Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QLineEdit, QScrollArea, QSplitter, QWidget
+from PySide6.QtWidgets import QSplitter, QWidget
 
 from probe_studio.audit.checks.pinning import pinned_run, pinned_with
 from probe_studio.audit.findings import Finding
 from probe_studio.controllers.step import Setup
-from probe_studio.editing.lessons import Lesson, scripted_run
-from probe_studio.editing.picking import points_in
-from probe_studio.probes.game_probe import GAME_PROBE
-from probe_studio.runs.recording import simulate
 from probe_studio.runs.scripts import script_of_check
-from probe_studio.runs.timeline import TimelineRun
 from probe_studio.scene.model import Check
 from probe_studio.ui import panels
 from probe_studio.ui.canvas.area import CanvasArea
 from probe_studio.ui.controls.page import Page
 from probe_studio.ui.controls.tabs import Tabs
-from probe_studio.ui.controls.widgets import IconButton, column, holding, scrolling
+from probe_studio.ui.controls.widgets import IconButton, column, holding
 from probe_studio.ui.dialogs import asking
 from probe_studio.ui.jobs.auditor import Auditor
 from probe_studio.ui.jobs.checker import Checker
 from probe_studio.ui.jobs.log_fixer import LogFixer
 from probe_studio.ui.jobs.playback import Playback
-from probe_studio.ui.painting.camera import around, opening_view
 from probe_studio.ui.panels.code.pane import CodePane
+from probe_studio.ui.panels.form_tabs import FormTabs
 from probe_studio.ui.panels.stages import StagesPanel
 from probe_studio.ui.panels.verdict import VerdictPanel
 from probe_studio.ui.preferences import Preferences
 from probe_studio.ui.state.studio import Studio
 
-_LIST_WIDTH, _SIDE_WIDTH, _TABS_HEIGHT = 220, 340, 196
-_DRAWER_SHARE, _DRAWER_HEIGHTS = (
-    0.36,
-    (170, 270),
-)  # Of the height, and in pixels. The most holds all of Compare.
+_LIST_WIDTH, _SIDE_WIDTH = 220, 340
+_DRAWER_SHARE = 0.36  # Of the height.
+_DRAWER_HEIGHTS = 170, 270  # Pixels. The most holds all of Compare.
 _ROOM_FOR_LEGEND = 650  # Pixels. In less height, an open drawer takes the legend's place.
-_NARROWEST_SIDE, _ROOM_FOR_BOTH = 270, 1100  # The canvas and the code want that much between them.
-_HEIGHTS_AROUND = 2.0  # Of the body.
-_FORM_MAX_SHARE = 0.6  # Of the side panel's height.
+_NARROWEST_SIDE = 288  # Pixels. In less, the Body form is cut off.
+_ROOM_FOR_BOTH = 1100  # The canvas and the code want that much between them.
 _SMALLEST_DRAWER = 320, 120
-_NO_LIMIT = 2**24 - 1  # Qt's largest size.
 
 
 class Jobs(NamedTuple):
@@ -72,8 +63,7 @@ class Requests(NamedTuple):
 class Panes(QSplitter):
     def __init__(self, studio: Studio, canvas_area: CanvasArea, jobs: Jobs, requests: Requests) -> None:
         super().__init__(childrenCollapsible=False, handleWidth=1)
-        self._studio, self._canvas_area, self._selection = studio, canvas_area, studio.document.selection
-        self._auditor, self._playback = jobs.auditor, jobs.playback
+        self._studio, self._canvas_area, self._playback = studio, canvas_area, jobs.playback
         self.verdict = VerdictPanel(studio)
         self.stages = StagesPanel(studio, requests.animate, requests.teach)
 
@@ -120,24 +110,7 @@ class Panes(QSplitter):
             IconButton(studio, "close", "Close the drawer", lambda: self.show_drawer(""))
         )
         self.drawer.currentChanged.connect(lambda: studio.refresh())
-        forms: dict[str, Callable[[], QWidget]] = {
-            "Body": lambda: panels.parameter_form.BodyForm(studio, self.edit_ground_check),
-            "Probe": lambda: panels.parameter_form.ProbeForm(studio),
-            "Scene": lambda: panels.scene_settings.ScenePanel(studio),
-            "Selection": lambda: panels.properties.PropertiesPanel(studio),
-        }
-        self.forms = {name: _form_page(form, name) for name, form in forms.items()}
-        self.tabs = Tabs(
-            "Properties",
-            self.forms,
-            {"Probe": lambda: studio.offers_probes, "Selection": lambda: studio.document.selection.colliders},
-        )
-        self.forms_are_open: bool = True
-        self._opened_by_selection, self._lent = False, 0
-        self.tabs.tabBarClicked.connect(
-            lambda place: self.open_forms(place != self.tabs.currentIndex() or not self.forms_are_open)
-        )
-        self.tabs.currentChanged.connect(lambda: QTimer.singleShot(0, self, self._fit_form))
+        self.tabs = FormTabs(studio)
         self.code_pane = CodePane(studio, canvas_area, self._make_room_for_code, requests.save_method)
         stage = column(canvas_area.banner)  # A lesson's buttons need the width of the code too.
         stage.addWidget(self.code_pane, 1)
@@ -148,13 +121,11 @@ class Panes(QSplitter):
         for place, pane in enumerate((self.colliders, self._middle, self._side)):
             self.addWidget(pane)
             self.setStretchFactor(place, int(pane is self._middle))
-        self._lesson_opened_timeline, self._character = False, (studio.controller, studio.probe)
+        self._lent = 0  # Pixels of the side panel that the code has.
         self.reset()
         for splitter in (self, self._middle):
             splitter.splitterMoved.connect(lambda: studio.hold_zoom())
         self._middle.splitterMoved.connect(lambda: setattr(self, "_drawer_is_sized", True))
-        studio.changed.connect(self._follow_selection)
-        studio.changed.connect(self._follow_character)
         studio.changed_throttled.connect(self._hide_what_is_empty)
 
     @property
@@ -180,49 +151,6 @@ class Panes(QSplitter):
             least, most = _DRAWER_HEIGHTS
             height = min(max(round(self.height() * _DRAWER_SHARE), least), most)
             self._middle.setSizes([max(self.height() - height, 1), height])
-
-    def open_forms(self, opening: bool = True) -> None:
-        """Closed, they are only their tabs, which leaves the room to the stages."""
-        self._opened_by_selection = False
-        if opening != self.forms_are_open:
-            self.forms_are_open, bar = opening, self.tabs.tabBar()
-            self.tabs.setMaximumHeight(_NO_LIMIT if opening else bar.sizeHint().height())
-            height = _TABS_HEIGHT if opening else bar.sizeHint().height()
-            self.tabs.setMinimumHeight(bar.sizeHint().height())
-            self._side.setSizes([max(self._side.height() - height, 1), height])
-            if stack := self._form_on_show().parentWidget():
-                stack.setVisible(opening)
-            bar.setProperty("closed", not opening)
-            bar.style().polish(bar)
-            bar.update()
-            QTimer.singleShot(0, self, self._fit_form)
-
-    def show_form(self, name: str) -> None:
-        self.tabs.choose(name)
-        self.open_forms()
-
-    def edit_ground_check(self) -> None:
-        """The view comes near enough for the check and its handles to be seen."""
-        studio = self._studio
-        if studio.probe is not GAME_PROBE:
-            studio.choose_probe(GAME_PROBE.name)
-            studio.show_message("")  # An import may still be saying that another probe stands in.
-        self.show_form("Probe")
-        soles, around = studio.scene.capsule.position, (_HEIGHTS_AROUND * studio.scene.capsule.height,) * 2
-        studio.frame((soles - around, soles + around))
-
-    def _fit_form(self) -> None:
-        """A long form takes room from the stages. It is measured later, once it has laid out its rows."""
-        if self.forms_are_open and (form := self._form_on_show().content.widget()):
-            needed = max(form.heightForWidth(form.width()), form.sizeHint().height())
-            if self.tabs.chosen == "Probe" and self._studio.probe is GAME_PROBE:
-                needed = self._side.height()  # A pasted line adds rows, and this probe has one stage.
-            most = round(self._side.height() * _FORM_MAX_SHARE)
-            height = max(min(needed + self.tabs.tabBar().height(), most), _TABS_HEIGHT)
-            self._side.setSizes([max(self._side.height() - height, 1), height])
-
-    def _form_on_show(self) -> Page[QScrollArea]:
-        return self.forms[self.tabs.chosen]
 
     def switch_drawer(self, name: str) -> None:
         self.show_drawer("" if name == self.open_drawer else name)
@@ -286,47 +214,6 @@ class Panes(QSplitter):
         # The check goes by the game, so with a fix pending, the game's path is drawn in grey.
         self._playback.watch(script, studio.setup_without_fixes() if studio.scene.pending else None)
 
-    def begin_run(self, lesson: Lesson | None) -> None:
-        """A scene has been opened. A lesson leaves the room to the canvas until it is watched."""
-        self._playback.clear()
-        self._close_lessons_timeline()
-        if lesson and lesson.opens_on_run and (script := scripted_run(self._studio.scene)):
-            self._playback.run(script)
-            self._playback.cursor = lesson.frame
-
-    def _close_lessons_timeline(self) -> None:
-        if self._lesson_opened_timeline and self.open_drawer == "Timeline":
-            self.show_drawer("")
-        self._lesson_opened_timeline = False
-
-    def turn_lesson(self, lesson: Lesson | None, frame: int | None) -> None:
-        """The note of a lesson on a pose speaks of that pose, so any run makes way for it."""
-        if lesson and not lesson.opens_on_run:
-            self.begin_run(lesson)
-        else:
-            self._playback.pause()
-            self._playback.loop = None
-            self._close_lessons_timeline()
-            self._playback.cursor = frame  # With none, the rerun ends on its first event.
-
-    def watch_lesson(self) -> None:
-        """Loops the part of the lesson's run that is near what the lesson shows."""
-        studio, playback = self._studio, self._playback
-        if not (script := scripted_run(studio.scene)):
-            return
-        played = TimelineRun(previous=playback.timeline_run.previous)
-        played.set_run(simulate(studio.setup(), script))
-        view = around(
-            opening_view(studio.scene, studio.document.world.geometry), studio.scene.capsule.height / 2
-        )
-        near = points_in(played.frames["position"], *view)
-        playback.open(played)
-        playback.loop = (int(near[0]), int(near[-1])) if len(near) else None
-        self._lesson_opened_timeline |= self.open_drawer != "Timeline"
-        self.show_drawer("Timeline")
-        studio.frame(view)
-        playback.replay()
-
     def switch_colliders(self) -> None:
         opening = self.colliders.isHidden()
         self._studio.hold_zoom()
@@ -345,11 +232,6 @@ class Panes(QSplitter):
         self.code_pane.follow_window(self.width())
         self._fit_drawer()
 
-    def focus_properties(self) -> None:
-        self.show_form("Selection" if self.tabs.has_content("Selection") else "Body")
-        field = next(each for each in self.tabs.findChildren(QLineEdit) if each.isVisible())
-        field.setFocus(Qt.FocusReason.TabFocusReason)
-
     def reset(self) -> None:
         self.colliders.hide()
         self.drawer.hide()
@@ -358,7 +240,7 @@ class Panes(QSplitter):
         self._fit_drawer()
         self._lent = 0
         self.code_pane.reset()
-        self.open_forms(False)
+        self.tabs.set_open(False)
 
     def remember(self, preferences: Preferences) -> None:
         preferences.set(drawer_is_sized=self._drawer_is_sized, code=self.code_pane.choice)
@@ -377,32 +259,7 @@ class Panes(QSplitter):
 
     def _hide_what_is_empty(self) -> None:
         self._side.setHidden(self._studio.game.awaits_level)
-        if not self.tabs.has_content(self.tabs.chosen):
-            self.tabs.choose("Body")
-        for each in (self.tabs, self.drawer):
-            each.hide_empty()
-
-    def _follow_character(self) -> None:
-        if (chosen := (self._studio.controller, self._studio.probe)) != self._character:
-            self._character = chosen
-            QTimer.singleShot(0, self, self._fit_form)
-
-    def _follow_selection(self) -> None:
-        selection = self._studio.document.selection
-        if selection != self._selection:
-            self._selection = selection
-            if selection.stop is not None:  # A path's fields have come, or grown.
-                QTimer.singleShot(0, self, self._fit_form)
-            if selection.colliders:
-                unasked = self._opened_by_selection or not self.forms_are_open
-                self.show_form("Selection")
-                self._opened_by_selection = unasked
-            elif self._opened_by_selection:
-                self.open_forms(False)
-
-
-def _form_page(form: Callable[[], QWidget], name: str) -> Page[QScrollArea]:
-    return Page(lambda: scrolling(form(), name))
+        self.drawer.hide_empty()
 
 
 def _stacked(upper: QWidget, lower: QWidget) -> QSplitter:

@@ -20,7 +20,7 @@ def build_ui(window: Window) -> Workbench:
     window.addToolBar(ToolBar(bench.studio, bench.commands))
     window.setStatusBar(StatusBar(bench.studio, bench.playback))
     window.statusBar().insertPermanentWidget(
-        1, PendingCount(bench.studio, lambda: bench.panes.show_form("Body"))
+        1, PendingCount(bench.studio, lambda: bench.panes.tabs.show_form("Body"))
     )
     game_bar = GameBar(
         bench.studio, bench.game_session, partial(run_game, bench), partial(correct_launch, bench)

@@ -24,6 +24,7 @@ from probe_studio.ui.jobs.playback import Playback
 from probe_studio.ui.jobs.remembering import remember, restore
 from probe_studio.ui.jobs.user_probes import UserControllers, UserProbes
 from probe_studio.ui.layout import Jobs, Panes, Requests
+from probe_studio.ui.lesson_runs import LessonRuns
 from probe_studio.ui.painting.camera import opening_view
 from probe_studio.ui.state.studio import Studio
 from probe_studio.ui.theme import apply_theme, theme_named
@@ -65,6 +66,7 @@ class Workbench(QObject):
         )
         jobs = Jobs(self.auditor, self.playback, self.checker, self.log_fixer)
         self.panes = Panes(studio, area, jobs, requests)
+        lesson_runs = LessonRuns(studio, self.playback, self.panes)
         self.commands = Commands(window, studio)
 
         play_keys = PlayKeys(studio, self.playback)
@@ -73,12 +75,12 @@ class Workbench(QObject):
         self.files.opened.connect(self.time_bar.stop)
         self.files.opened.connect(self.auditor.forget)
         self.files.opened.connect(self.game_watcher.forget)
-        self.files.opened.connect(lambda: self.panes.begin_run(self.files.lesson))
+        self.files.opened.connect(lambda: lesson_runs.begin(self.files.lesson))
         self.game_session.reading_began.connect(self._halt_game)
         self.game_session.stopped.connect(self._leave_game)
         self.game_session.ready.connect(self._walk_game)
-        area.banner.turned.connect(lambda frame: self.panes.turn_lesson(self.files.lesson, frame))
-        area.banner.watch_requested.connect(self.panes.watch_lesson)
+        area.banner.turned.connect(lambda frame: lesson_runs.turn(self.files.lesson, frame))
+        area.banner.watch_requested.connect(lesson_runs.watch)
         area.notice.button.clicked.connect(lambda: area.canvas.setFocus())
         studio.changed_throttled.connect(self._show_title)
         window.close_requested.connect(self._close)

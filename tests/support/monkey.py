@@ -224,7 +224,7 @@ class Monkey:
         studio.choose_tool("select")
         studio.editor.select(of_colliders([]))
         self.bench.playback.leave_frame()
-        user.panes.edit_ground_check()
+        user.panes.tabs.edit_ground_check()
         QApplication.processEvents()
         if self.random.random() < 0.3:
             user.control("Paste C#").selectAll()
@@ -280,6 +280,7 @@ class Monkey:
             if box.model().flags(box.model().index(place, 0)) & Qt.ItemIsEnabled:
                 box.setCurrentIndex(place)
                 box.activated.emit(place)
+                box.hidePopup()
 
     def _pixel_of(self, widget):
         return QPoint(self.random.randrange(widget.width()), self.random.randrange(widget.height()))

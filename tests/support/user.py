@@ -202,7 +202,7 @@ class User:
         tabs = self.panes.tabs
         place = tabs.titles.index(title)
         assert tabs.isTabVisible(place)
-        if place != tabs.currentIndex() or not self.panes.forms_are_open:
+        if place != tabs.currentIndex() or not self.panes.tabs.is_open:
             QTest.mouseClick(tabs.tabBar(), Qt.LeftButton, pos=tabs.tabBar().tabRect(place).center())
         QApplication.processEvents()
 

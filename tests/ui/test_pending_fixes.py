@@ -52,9 +52,9 @@ def test_the_checks_follow_the_games_files_and_the_fix_clears_itself(user, qtbot
 
 def test_a_fix_is_listed_taken_back_or_typed_over(user, scene):
     user.control("Show the pending fixes").click()
-    assert user.panes.forms["Body"].isVisible()
+    assert user.panes.tabs.forms["Body"].isVisible()
     user.tab("Body")
-    use(user.panes.forms["Body"], "Take back the pending fix")
+    use(user.panes.tabs.forms["Body"], "Take back the pending fix")
     assert (user.scene.pending, CONTROLLER.settings_in(user.scene)["floor_snap_length"]) == ((), PX)
     user.choose("Undo")
     assert [each.line for each in user.scene.pending] == [LINE]

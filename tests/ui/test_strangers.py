@@ -3,16 +3,22 @@
 import re
 import shlex
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QFileDialog, QLabel, QWidget
 
 from probe_studio import Capsule, Scene
 from probe_studio.cli.main import main
 from probe_studio.editing.tools.check_handles import check_handles
+from probe_studio.scene.motion import Motion
+from probe_studio.scene.reading import read_scene
 from probe_studio.ui.bars import ToolBar
+from probe_studio.ui.painting.layers import LAYERS
 from tests.importers.test_unity_scripts import CIRCLE, gated
 from tests.importers.test_unity_tiles import GRID, cell, tilemap
 from tests.support.building import line
@@ -95,11 +101,53 @@ def test_paging_back_from_the_first_lesson_does_not_land_among_the_engines(user)
 
 def test_a_form_that_a_selection_opened_goes_with_it_but_one_that_was_asked_for_stays(user):
     for asked_for in (False, True):
-        user.panes.open_forms(asked_for)
+        user.panes.tabs.set_open(asked_for)
         user.click((1, 0))
-        assert user.panes.forms_are_open
+        assert user.panes.tabs.is_open
         user.keys("Esc")
-        assert user.panes.forms_are_open == asked_for
+        assert user.panes.tabs.is_open == asked_for
+
+
+def test_the_tab_that_was_open_comes_back_after_a_selection_and_a_lesson_closes_it(user):
+    user.tab("Scene")
+    user.click((1, 0))
+    user.keys("Esc")
+    assert (user.panes.tabs.chosen, user.panes.tabs.is_open) == ("Scene", True)
+    user.open_lesson("method/ray-on-a-slope")
+    assert not user.panes.tabs.is_open
+
+
+def test_the_body_form_fits_beside_the_code(user):
+    user.keys("Ctrl+U")
+    user.tab("Body")
+    user.qtbot.wait(20)
+    scroller = user.panes.tabs.forms["Body"].content
+    assert scroller.widget().width() <= scroller.viewport().width()
+
+
+def test_the_forms_the_code_the_dialogs_and_the_articles_lessons_name_no_engine(user):
+    met = [each.help for each in LAYERS]
+    user.keys("Ctrl+U")
+    for title in ("Body", "Probe", "Scene"):
+        user.tab(title)
+        met += words_in_reach(user.window)
+    with user.answering(*[lambda dialog: met.extend(words_in_reach(dialog))] * 2):
+        user.choose("Save the method for your game")
+        user.choose("Open")
+    lessons = user.bench.files.lessons
+    for each in lessons:
+        met += [read_scene(each.path).scene.note, each.suggestion["note"]] * (
+            each.path.parent.name != "engines"
+        )
+    assert {"A game engine's…", "Copy"} <= set(met)
+    assert [each for each in met if re.search("godot|box2d|floor_max|move_and", each, re.IGNORECASE)] == []
+
+
+def test_a_click_on_the_time_slider_goes_to_that_time(user):
+    user.show(Scene([replace(line("lift", (0, 0), (2, 0)), motion=Motion(((0, 0, 0, 0), (8, 4, 0, 0))))]))
+    slider = user.bench.time_bar.slider
+    QTest.mouseClick(slider, Qt.LeftButton, pos=slider.rect().center())
+    assert user.document.time == pytest.approx(4, abs=0.05)
 
 
 def test_the_character_is_chosen_in_its_tab_and_then_stands_in_the_toolbar(user):
@@ -107,6 +155,8 @@ def test_the_character_is_chosen_in_its_tab_and_then_stands_in_the_toolbar(user)
     assert not in_the_toolbar.isVisible()
     user.tab("Body")
     picker = user.control("How the body moves")
+    picker.activated.emit(picker.findText("A game engine's…"))
+    picker.hidePopup()
     picker.activated.emit(picker.findData("rigidbody"))
     user.qtbot.waitUntil(in_the_toolbar.isVisible)
     assert in_the_toolbar.currentData() == user.scene.controller == "rigidbody"

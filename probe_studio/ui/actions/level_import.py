@@ -40,9 +40,9 @@ def import_new(bench: Workbench, path: Path | None = None) -> None:
         elif imported and files.confirm_discard():
             files.show(imported.scene, unsaved=True, came_from=path.absolute(), world=world)
             if studio.probe is GAME_PROBE:
-                bench.panes.edit_ground_check()
+                bench.panes.tabs.edit_ground_check()
             elif imported.level.character and "ground_check" in assumed_in(studio.scene, studio.probe, None):
-                bench.panes.show_form("Body")
+                bench.panes.tabs.show_form("Body")
             studio.show_message(
                 "\n".join([*_missing(imported), *_next_steps(bench)]),
                 Offer("Audit", bench.panes.audit),

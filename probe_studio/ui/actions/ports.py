@@ -21,9 +21,9 @@ class PortDialog(QDialog):
         self._bench, self._level = bench, level_of(bench)
         self.tabs, self.code, self.status = QTabBar(), QPlainTextEdit(readOnly=True), label(wrap=True)
         self.tabs.setExpanding(False)
-        self.tabs.setAccessibleName("Engine")
+        self.tabs.setAccessibleName("Language")
         for port in PORTS:
-            self.tabs.addTab(f"{port.language} for {port.engine}")
+            self.tabs.addTab(port.language)
         if GODOT_4.project_of(self._level):
             self.tabs.setCurrentIndex(PORTS.index(GODOT_PORT))
         self.code.setAccessibleName("The file")

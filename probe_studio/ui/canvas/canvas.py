@@ -287,6 +287,7 @@ class Canvas(QWidget):
             and not editor.tool.busy
             and editor.tool_name != "select"
         ):
+            self._studio.hold_zoom()  # The view was fitted to the scene without this drawing.
             self._studio.choose_tool("select")
 
     def _arrow(self, direction: Vec2, event: QKeyEvent) -> None:

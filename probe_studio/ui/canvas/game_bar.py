@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
 
 from probe_studio.common.files import one_line
 from probe_studio.common.words import as_sentence, shortened
-from probe_studio.ui.controls.widgets import button, paragraph, row, tooltip
+from probe_studio.ui.controls.widgets import button, paragraph, restyle, row, tooltip
 from probe_studio.ui.jobs.game_session import GameSession
 from probe_studio.ui.state.studio import Studio
 
@@ -60,9 +60,7 @@ class GameBar(QWidget):
         text = one_line(text)
         self.text.setText(shortened(text, _LONGEST))
         self.text.setToolTip(tooltip("\n".join([text, str(level), *session.report])))
-        if self.text.objectName() != (style := "fault" * bool(problem)):
-            self.text.setObjectName(style)
-            self.text.style().polish(self.text)
+        restyle(self.text, "fault" * bool(problem))
         self._progress.setVisible(game.is_reading)
         self.run.setText("Try again" if problem else "Run my game")
         self.run.setVisible(not game.is_reading and (bool(problem) or is_edited or not controller))

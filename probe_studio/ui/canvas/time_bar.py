@@ -3,7 +3,8 @@
 import time
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
-from PySide6.QtWidgets import QApplication, QCheckBox, QSlider
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QApplication, QCheckBox, QSlider, QStyle
 
 from probe_studio.common.caching import memoize_by_identity
 from probe_studio.scene.limits import MAX_SECONDS
@@ -15,6 +16,15 @@ from probe_studio.ui.state.studio import Studio
 _TICKS_PER_SECOND = 100
 _TICK = 16  # Milliseconds.
 _LONGEST_LAG = 0.1  # Seconds.
+
+
+class _Scrubber(QSlider):
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        """A press brings the handle to the mouse, where Qt would move it by a page."""
+        handle = self.style().pixelMetric(QStyle.PixelMetric.PM_SliderLength, None, self)
+        along = round(event.position().x()) - handle // 2
+        self.setValue(QStyle.sliderValueFromPosition(0, self.maximum(), along, self.width() - handle))
+        super().mousePressEvent(event)
 
 
 class TimeBar(Panel):
@@ -30,7 +40,7 @@ class TimeBar(Panel):
         self.running.setToolTip("Let the platforms move while you drag the body")
         self.running.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.running.toggled.connect(self._switch)
-        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider = _Scrubber(Qt.Orientation.Horizontal)
         self.slider.setSingleStep(2)
         self.slider.setPageStep(_TICKS_PER_SECOND // 2)
         self.slider.setAccessibleName("Time")

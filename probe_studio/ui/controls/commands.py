@@ -35,14 +35,13 @@ class Commands(QObject):
         self.groups: dict[str, list[str]] = {}  # The names, by their menu or other heading.
         studio.changed_throttled.connect(self.refresh)
 
-    def add(self, menu: QMenu, *commands: Command | None) -> QMenu:
+    def add(self, menu: QMenu, *commands: Command | None) -> None:
         """None is a separator."""
         for command in commands:
             if command is None:
                 menu.addSeparator()
             else:
                 menu.addAction(self._action(_title_in_the_bar(menu), command))
-        return menu
 
     def add_keys(self, group: str, *commands: Command) -> None:
         """These get no menu entry. The list of shortcuts has them under that heading."""

@@ -11,6 +11,7 @@ from probe_studio.common.errors import UserError
 from probe_studio.editing.live_edit import LiveEdit
 from probe_studio.editing.typed_numbers import number_text, typed_number
 from probe_studio.scene.model import Scene
+from probe_studio.scene.vector import Vec2
 from probe_studio.ui.controls.widgets import Panel, column, label
 from probe_studio.ui.state.studio import Studio
 
@@ -157,6 +158,31 @@ class NumberField(TextField):
         with self._studio.editor.workspace.reporting_errors():
             self.setText(number_text(round(typed_number(self.text()) + steps * self._step(), 12)))
             self.take(self.text())
+
+
+def point_fields(
+    studio: Studio,
+    name: str,
+    read: Callable[[Scene], Vec2],
+    write: Callable[[Scene, Vec2], Scene],
+    *,
+    step: float = 0.01,
+    decimals: int | None = None,
+) -> list[NumberField]:
+    """The x and the y of a point, in the game's own coordinates."""
+
+    def field(axis: str) -> NumberField:
+        return NumberField(
+            studio,
+            f"{name} {axis}",
+            lambda: getattr(read(studio.scene), axis),
+            lambda scene, value: write(scene, read(scene)._replace(**{axis: value})),
+            scale=lambda: getattr(studio.scene.units.game_from_world((1, 1)), axis),
+            step=step,
+            decimals=decimals,
+        )
+
+    return [field("x"), field("y")]
 
 
 class FlagField(QCheckBox):

@@ -24,11 +24,13 @@ from PySide6.QtWidgets import (
 from probe_studio.common.files import one_line
 from probe_studio.controllers.controller import Controller
 from probe_studio.probes.probe import Probe
+from probe_studio.scene.pending import is_imported
 from probe_studio.ui.state.studio import Studio
 
 LayoutItem = QWidget | QLayout | None  # None is room to stretch.
 
 CUSTOM_ENTRY = "Your own…"
+ENGINES_ENTRY = "A game engine's…"
 _BEFORE_UNIT = re.compile(r"(?<=\d) (?=(m|mm|px)\b)")
 _SHAPE_NODE = re.compile(r"/Collision(Shape|Polygon)[23]D$")
 
@@ -93,6 +95,7 @@ class Picker(QComboBox):
         super().__init__()
         self._choose, self._new_action = choose, new_action
         self._keys: list[str] = []
+        self._last_entry = CUSTOM_ENTRY if new_action else ""
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
@@ -110,8 +113,9 @@ class Picker(QComboBox):
                     self.addItem(each.title or each.name, key)
                     tip = tooltip(f"{each.summary}. In files and flags it is {each.name}.")
                     self.setItemData(row, tip, Qt.ItemDataRole.ToolTipRole)
+                if self._last_entry:
+                    self.addItem(self._last_entry)
                 if self._new_action:
-                    self.addItem(CUSTOM_ENTRY)
                     self.setItemData(len(choices), self._new_action.toolTip(), Qt.ItemDataRole.ToolTipRole)
                 self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
             self.setCurrentIndex(self.findData(chosen))
@@ -121,6 +125,31 @@ class Picker(QComboBox):
             self._choose(self._keys[row])
         elif self._new_action:
             self._new_action.trigger()
+
+
+class ControllerPicker(Picker):
+    """The engines' bodies wait behind one entry, unless the scene has to do with a game."""
+
+    def __init__(self, studio: Studio, name: str, widest: str = "") -> None:
+        super().__init__(name, studio.choose_controller, widest)
+        self._studio, self._is_unfolded = studio, False
+
+    def refresh(self) -> None:
+        studio, every = self._studio, self._studio.controllers
+        own = {
+            name: each for name, each in every.items() if not (each.uses_move_and_slide or each.is_rigid_body)
+        }
+        is_folded = studio.controller.name in own and not (self._is_unfolded or is_imported(studio.scene))
+        self._last_entry = ENGINES_ENTRY * is_folded
+        self.show_choices(own if is_folded else every, studio.controller.name)
+
+    def _activate(self, row: int) -> None:
+        if row < len(self._keys):
+            super()._activate(row)
+        else:
+            self._is_unfolded = True
+            self.refresh()
+            self.showPopup()
 
 
 class OneLineLabel(QLabel):
@@ -170,6 +199,12 @@ def label(text: str = "", style: str = "", *, wrap: bool = False) -> QLabel:
     made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     made.setObjectName(style)
     return made
+
+
+def restyle(widget: QWidget, style: str) -> None:
+    if widget.objectName() != style:
+        widget.setObjectName(style)
+        widget.style().polish(widget)
 
 
 def paragraph(text: str = "", style: str = "") -> QLabel:

@@ -75,7 +75,13 @@ def show_text(parent: QWidget, title: str, text: str) -> None:
 
 
 def file_to_open(parent: QWidget, title: str, folder: Path, kinds: str) -> Path | None:
-    name, _ = QFileDialog.getOpenFileName(parent, title, str(folder), f"{kinds};;All files (*)")
+    name, _ = QFileDialog.getOpenFileName(
+        parent,
+        title,
+        str(folder),
+        f"{kinds};;All files (*)",
+        options=QFileDialog.Option.HideNameFilterDetails,
+    )
     return Path(name) if name else None
 
 

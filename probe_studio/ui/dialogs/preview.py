@@ -21,8 +21,8 @@ class Preview(QWidget):
         self.setMinimumSize(320, 220)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
-    def show_picture(self, picture: Picture | None, box: Box | None = None) -> None:
-        self.picture, self._box = picture, box or self._box
+    def show_picture(self, picture: Picture | None, box: Box) -> None:
+        self.picture, self._box = picture, box
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:

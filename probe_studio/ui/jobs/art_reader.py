@@ -17,7 +17,7 @@ class ArtReader(QObject):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
         self._studio, self._task = studio, Task(self, 0.0, low_priority=True)
-        self._read = Scene()  # The art on show is of this scene's source and units.
+        self._read = Scene()  # The art on show is of this scene's source.
         studio.changed_throttled.connect(self._follow)
 
     @property
@@ -32,7 +32,7 @@ class ArtReader(QObject):
         document, before = self._studio.document, self._read
         scene, origin = document.committed, document.origin
         # Importing again makes a new `source`, even if only the pictures have changed.
-        if scene.source is before.source and scene.units == before.units:
+        if scene.source is before.source:
             return
         self._read = bare = replace(Scene(), source=scene.source, units=scene.units)
         self._task.cancel()

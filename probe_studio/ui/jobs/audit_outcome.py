@@ -16,9 +16,8 @@ from probe_studio.scene.tiles import Grids
 from probe_studio.ui.jobs.audit_words import headline_of
 from probe_studio.ui.painting.finding_marks import FindingMarks
 
-LabelledFindings = list[
-    tuple[str, Finding]
-]  # Each finding comes with its change, as `reports.labelled` gives them.
+# Each finding comes with its change, as `reports.labelled` gives them.
+LabelledFindings = list[tuple[str, Finding]]
 
 
 class Filters(NamedTuple):

@@ -11,6 +11,7 @@ from probe_studio.scene.vector import Vec2
 from probe_studio.ui.actions import copying
 from probe_studio.ui.controls import moving
 from probe_studio.ui.controls.commands import Command, Commands
+from probe_studio.ui.controls.widgets import menu_text
 from probe_studio.ui.dialogs import inserting
 from probe_studio.ui.state.studio import Studio
 
@@ -56,14 +57,14 @@ def fill_edit_menu(menu: QMenu, commands: Commands, window: QWidget, studio: Stu
             editor.undo,
             "Ctrl+Z",
             enabled=lambda: document.undo_label is not None or editor.tool.busy,
-            title=lambda: f"&Undo {document.undo_label or ''}".rstrip(),
+            title=lambda: f"&Undo {menu_text(document.undo_label or '')}".rstrip(),
         ),
         Command(
             "&Redo",
             editor.redo,
             "Ctrl+Shift+Z Ctrl+Y",
             enabled=lambda: document.redo_label is not None,
-            title=lambda: f"&Redo {document.redo_label or ''}".rstrip(),
+            title=lambda: f"&Redo {menu_text(document.redo_label or '')}".rstrip(),
         ),
         None,
         on_selection("Cu&t", lambda: copying.cut_selection(studio), "Ctrl+X"),

@@ -127,7 +127,7 @@ def _add_own_code(menu: QMenu, bench: Workbench) -> None:
     def new_probe() -> None:
         probes.create(files.folder)
         if studio.probe.is_users:
-            bench.panes.show_form("Probe")
+            bench.panes.tabs.show_form("Probe")
 
     bench.commands.add(
         menu,

@@ -67,7 +67,7 @@ def _add_camera(menu: QMenu, bench: Workbench) -> None:
         Command("Centre on the body", lambda: studio.centre_on(studio.scene.capsule.feet), "C"),
         Command("Zoom in", lambda: zoom(_ZOOM_PER_KEY), "+ = Ctrl++"),
         Command("Zoom out", lambda: zoom(1 / _ZOOM_PER_KEY), "- Ctrl+-"),
-        Command("Go to the properties", bench.panes.focus_properties, "F2"),
+        Command("Go to the properties", bench.panes.tabs.focus_first_field, "F2"),
         Command("Back out", bench.back_out, "Esc"),
     )
 

@@ -32,12 +32,7 @@ class Layer(NamedTuple):
 
 TERRAIN_LAYERS = (
     Layer("angles", "Ground", "A face that can be stood on, and its angle", "standable"),
-    Layer(
-        "hatching",
-        "Wall",
-        "A face that is steeper than its stand angle or floor_max_angle, and its angle",
-        "wall",
-    ),
+    Layer("hatching", "Wall", "A face that is too steep to stand on, and its angle", "wall"),
 )
 LAYERS = (
     *TERRAIN_LAYERS,

@@ -168,9 +168,8 @@ def _annotate(
                 quiet=not over,
             )
         collider, ends = picture.geometry.colliders[owner], lines[row].tolist()
-        layer = layer_of(
-            picture.grids, collider.name
-        )  # A layer of tiles is named once, and not by its pieces.
+        # A layer of tiles is named once, and not by its pieces.
+        layer = layer_of(picture.grids, collider.name)
         if (layer or owner) not in named and normal.y >= 0 and picture.lesson_layers is None:
             named.add(layer or owner)
             name = layer or collider.name

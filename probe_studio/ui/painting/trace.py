@@ -79,9 +79,7 @@ def paint_trace(sketch: Sketch, picture: Picture, *, true_scale: bool = False) -
 
 
 def _paint_moves(sketch: Sketch, figure: Figure) -> None:
-    from probe_studio.ui.painting.figures.moves import (
-        paint_moves,  # The first scene has no controller's facts.
-    )
+    from probe_studio.ui.painting.figures.moves import paint_moves  # A start needs no controller's facts.
 
     paint_moves(sketch, figure)
 

@@ -12,7 +12,7 @@ from probe_studio.probes.game_probe import GAME_PROBE, check_text, place_text
 from probe_studio.scene.model import Scene
 from probe_studio.scene.pending import is_imported
 from probe_studio.ui.controls.fields import Form, LiveRow
-from probe_studio.ui.controls.widgets import button, column, label, paragraph, row, tooltip
+from probe_studio.ui.controls.widgets import button, column, label, paragraph, restyle, row, tooltip
 from probe_studio.ui.state.studio import Studio
 
 _LEAD = "The import had to assume what is marked. Type the game's own value, or confirm it."
@@ -55,9 +55,7 @@ class ValueStatus(LiveRow):
         self.word.setText(_WORDS[status.kind] if status else "")
         self.word.setToolTip(tooltip(status.source if status else ""))
         self._confirm.setVisible(is_assumed)
-        if self.word.objectName() != (style := "warning" if is_assumed else "dim"):
-            self.word.setObjectName(style)
-            self.word.style().polish(self.word)
+        restyle(self.word, "warning" if is_assumed else "dim")
 
 
 def assumed_now(studio: Studio) -> tuple[str, ...]:

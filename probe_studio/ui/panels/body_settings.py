@@ -5,7 +5,7 @@ from dataclasses import replace
 from probe_studio.editing.typed_numbers import number_text, typed_numbers
 from probe_studio.scene.body import Capsule
 from probe_studio.scene.model import Scene
-from probe_studio.ui.controls.fields import ChoiceField, Form, NumberField, TextField
+from probe_studio.ui.controls.fields import ChoiceField, Form, NumberField, TextField, point_fields
 from probe_studio.ui.controls.widgets import button
 
 _SHAPES = {"spheres": "Stack of spheres", "capsule": "Capsule", "box": "Box"}
@@ -17,8 +17,8 @@ def add_body(form: Form) -> None:
     def body() -> Capsule:
         return studio.scene.capsule
 
-    def scale(axis: int = 0) -> float:
-        return studio.scene.units.y_scale if axis else studio.scene.units.pixels_per_metre
+    def scale() -> float:
+        return studio.scene.units.pixels_per_metre
 
     def with_shape(scene: Scene, shape: str) -> Scene:
         width, height = scene.capsule.width, scene.capsule.height
@@ -33,19 +33,6 @@ def add_body(form: Form) -> None:
 
         return NumberField(
             studio, name.capitalize(), lambda: getattr(body(), name), write, scale=scale, decimals=9
-        )
-
-    def coordinate(axis: int) -> NumberField:
-        def write(scene: Scene, value: float) -> Scene:
-            return replace(scene, capsule=scene.capsule.at(body().position._replace(**{"xy"[axis]: value})))
-
-        return NumberField(
-            studio,
-            f"Body {'xy'[axis]}",
-            lambda: body().position[axis],
-            write,
-            scale=lambda: scale(axis),
-            decimals=6,  # A resting place is worked out, and nobody's own number.
         )
 
     def with_spheres(scene: Scene, text: str) -> Scene:
@@ -64,7 +51,14 @@ def add_body(form: Form) -> None:
     )
     form.add("Size ({unit})", side("width"), side("height"), tip="Width and height. Or drag its handles")
     tip = "x and y of the middle of the bottom of the feet"
-    form.add("Position ({unit})", coordinate(0), coordinate(1), tip=tip)
+    position = point_fields(
+        studio,
+        "Body",
+        lambda _: body().position,  # In a run this is the frame's, which the scene to be edited lacks.
+        lambda scene, point: replace(scene, capsule=scene.capsule.at(point)),
+        decimals=6,  # A resting place is worked out, and nobody's own number.
+    )
+    form.add("Position ({unit})", *position, tip=tip)
     radius = NumberField(
         studio,
         "Radius",

@@ -1,9 +1,7 @@
 """The fixes for a log's events, which take the place of the timeline's chart."""
 
-from PySide6.QtWidgets import QFrame, QScrollArea
-
 from probe_studio.audit.fixes.changes import Fix
-from probe_studio.ui.controls.widgets import Panel, column, holding, label
+from probe_studio.ui.controls.widgets import Panel, column, holding, label, scrolling
 from probe_studio.ui.jobs.log_fixer import LogFixer
 from probe_studio.ui.panels.fix_list import FixList, apply_fix
 from probe_studio.ui.panels.pending_fixes import PendingFixList
@@ -16,13 +14,8 @@ class LogFixesPanel(Panel):
         self._fixer = fixer
         self.note, self.list = label(style="dim", wrap=True), FixList(studio, self._apply)
         self.pending = PendingFixList(studio)
-        scroller = QScrollArea(widgetResizable=True)
-        scroller.setAccessibleName("The log's fixes")
-        scroller.setFrameShape(QFrame.Shape.NoFrame)
-        scroller.setWidget(
-            holding(column(self.note, self.pending, self.list, None, margins=(10, 2), spacing=4))
-        )
-        self.setLayout(column(scroller))
+        content = holding(column(self.note, self.pending, self.list, None, margins=(10, 2), spacing=4))
+        self.setLayout(column(scrolling(content, "The log's fixes")))
         fixer.progressed.connect(self.refresh_if_seen)
 
     def refresh(self) -> None:

@@ -13,19 +13,18 @@ from probe_studio.editing.stops import Stop
 from probe_studio.editing.structure import Edited
 from probe_studio.scene.model import Collider, Scene
 from probe_studio.scene.motion import Motion
-from probe_studio.scene.vector import Vec2
-from probe_studio.ui.controls.fields import FlagField, Form, NumberField
+from probe_studio.ui.controls.fields import FlagField, Form, LiveRow, NumberField, point_fields
 from probe_studio.ui.controls.moving import selection_moves, switch_motion
 from probe_studio.ui.controls.widgets import IconButton, button, holding, label, row
 from probe_studio.ui.state.studio import Studio
 
-# The heading, the name and the tip of each column.
+# The heading and the tip of each column.
 _COLUMNS = (
-    ("Δx", "x", "How far it is from where it is drawn"),
-    ("Δy", "y", "How far it is from where it is drawn"),
-    ("Turn °", "angle", "Anticlockwise, about the pivot"),
-    ("Takes s", "travel time", "The seconds from the stop before"),
-    ("Waits s", "pause", "The seconds that it stays here"),
+    ("Δx", "How far it is from where it is drawn"),
+    ("Δy", "How far it is from where it is drawn"),
+    ("Turn °", "Anticlockwise, about the pivot"),
+    ("Takes s", "The seconds from the stop before"),
+    ("Waits s", "The seconds that it stays here"),
 )
 
 
@@ -54,10 +53,6 @@ class _Platform:
     def listed_stops(self) -> list[Stop]:
         return stops.editable_stops(self.collider) if self.exists() else []
 
-    def scale(self, axis: int) -> float:
-        units = self.studio.scene.units
-        return units.y_scale if axis else units.pixels_per_metre
-
     def writing(self, change: Callable[[Scene, int, Any], Scene]) -> Callable[[Scene, Any], Scene]:
         def write(scene: Scene, value: Any) -> Scene:
             check_unlocked(scene, self.studio.document.selection)
@@ -79,20 +74,6 @@ def add_motion(form: Form) -> None:
         field.setToolTip(tip)
         return field
 
-    def pivot(axis: int) -> NumberField:
-        def moved(scene: Scene, index: int, value: float) -> Scene:
-            return stops.with_motion(scene, index, pivot=_with(scene.colliders[index].pivot, axis, value))
-
-        name, scale = f"Pivot {'xy'[axis]}", partial(platform.scale, axis)
-        return NumberField(
-            studio,
-            name,
-            lambda: platform.collider.pivot[axis],
-            platform.writing(moved),
-            scale=scale,
-            decimals=6,
-        )
-
     def simplified(scene: Scene, chosen: Selection) -> Edited:
         keys, error = stops.simplified(scene.colliders[platform.index])
         studio.show_message(f"The path now strays by up to {scene.units.length(error)} from what it was.")
@@ -109,8 +90,7 @@ def add_motion(form: Form) -> None:
 
     form.add("", button("Make it move", partial(switch_motion, studio)), when=is_still)
     form.add("", still_button(), when=lambda: selection_moves(studio) and not platform.exists())
-    table = _StopTable(platform)
-    form.add_across(table, table.refresh)
+    form.add_across(_StopTable(platform), lambda: bool(platform.listed_stops()))
     form.add(lambda: f"Its path has {len(platform.motion.keys):,} keys, too many to edit.", when=is_recorded)
     simplifying = button(
         "Simplify",
@@ -140,12 +120,17 @@ def add_motion(form: Form) -> None:
     repeats = flag("Repeats", "repeat", "It starts again after its last stop")
     carries = flag("Carries", "carries", "Off, it is moved with no velocity, and leaves a rider behind")
     form.add("", repeats, carries, when=platform.exists)
-    form.add(
-        "Pivot x, y ({unit})", pivot(0), pivot(1), when=lambda: platform.exists() and platform.motion.turns
+    pivot = point_fields(
+        studio,
+        "Pivot",
+        lambda scene: scene.colliders[platform.index].pivot,
+        platform.writing(lambda scene, index, point: stops.with_motion(scene, index, pivot=point)),
+        decimals=6,
     )
+    form.add("Pivot x, y ({unit})", *pivot, when=lambda: platform.exists() and platform.motion.turns)
 
 
-class _StopTable(QWidget):
+class _StopTable(LiveRow):
     """A row for each stop. Rows are built as they are needed."""
 
     def __init__(self, platform: _Platform) -> None:
@@ -154,14 +139,13 @@ class _StopTable(QWidget):
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setSpacing(2)
-        for place, (heading, _, tip) in enumerate(_COLUMNS, 1):
+        for place, (heading, tip) in enumerate(_COLUMNS, 1):
             self._grid.addWidget(caption := label(heading, "dim"), 0, place)
             self._grid.setColumnStretch(place, 1)
             caption.setToolTip(tip)
 
-    def refresh(self) -> bool:
-        """Returns whether there is anything to show."""
-        places = stops.places_of(listed) if (listed := self._platform.listed_stops()) else []
+    def refresh(self) -> None:
+        places = stops.places_of(self._platform.listed_stops())
         while len(self._rows) < len(places):
             self._add_row(len(self._rows))
         for number, (caption, fields, remove) in enumerate(self._rows):
@@ -174,21 +158,32 @@ class _StopTable(QWidget):
                 caption.setText(f"{places[number]} ")
                 for field in fields:
                     field.refresh()
-        return bool(places)
 
     def _add_row(self, number: int) -> None:
         platform, studio = self._platform, self._platform.studio
-        fields = [
-            NumberField(
+
+        def stop(scene: Scene) -> Stop:
+            return stops.editable_stops(scene.colliders[platform.index])[number]
+
+        def writing(change: Callable[..., Scene], key: str) -> Callable[[Scene, Any], Scene]:
+            return platform.writing(lambda scene, index, value: change(scene, index, number, **{key: value}))
+
+        def field(title: str, key: str, change: Callable[..., Scene], step: float) -> NumberField:
+            return NumberField(
                 studio,
-                f"Stop {number + 1} {name}",
-                partial(self._read, number, column),
-                platform.writing(partial(_written, number, column)),
-                scale=partial(platform.scale, column) if column < 2 else lambda: 1.0,
-                step=1 if column == 2 else 0.1,
+                f"{name} {title}",
+                lambda: getattr(stop(studio.scene), key),
+                writing(change, key),
+                step=step,
                 decimals=3,
             )
-            for column, (_, name, _) in enumerate(_COLUMNS)
+
+        name, placing = f"Stop {number + 1}", writing(stops.with_stop_placed, "offset")
+        fields = [
+            *point_fields(studio, name, lambda scene: stop(scene).offset, placing, step=0.1, decimals=3),
+            field("angle", "degrees", stops.with_stop_placed, 1),
+            field("travel time", "travel", stops.with_stop_timed, 0.1),
+            field("pause", "wait", stops.with_stop_timed, 0.1),
         ]
         remove = IconButton(
             studio,
@@ -202,23 +197,6 @@ class _StopTable(QWidget):
         caption = label()
         for place, widget in enumerate((caption, *fields, remove)):
             self._grid.addWidget(widget, number + 1, place)
-        for field in fields:
-            field.setMinimumWidth(30)
+        for each in fields:
+            each.setMinimumWidth(30)
         self._rows.append((caption, fields, remove))
-
-    def _read(self, number: int, column: int) -> float:
-        offset, *others = self._platform.listed_stops()[number]
-        return float((*offset, *others)[column])
-
-
-def _written(number: int, column: int, scene: Scene, index: int, value: float) -> Scene:
-    if column > 2:
-        return stops.with_stop_timed(scene, index, number, **{Stop._fields[column - 1]: value})
-    if column == 2:
-        return stops.with_stop_placed(scene, index, number, degrees=value)
-    offset = stops.editable_stops(scene.colliders[index])[number].offset
-    return stops.with_stop_placed(scene, index, number, offset=_with(offset, column, value))
-
-
-def _with(point: Vec2, axis: int, value: float) -> Vec2:
-    return Vec2(point.x, value) if axis else Vec2(value, point.y)

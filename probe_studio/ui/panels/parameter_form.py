@@ -15,7 +15,7 @@ from probe_studio.scene.model import Scene
 from probe_studio.scene.pending import is_imported, pending_fixes, taken_back, with_fix
 from probe_studio.tracing.parameters import Parameter
 from probe_studio.ui.controls.fields import ChoiceField, FlagField, Form, NumberField
-from probe_studio.ui.controls.widgets import Picker, button
+from probe_studio.ui.controls.widgets import ControllerPicker, Picker, button
 from probe_studio.ui.panels.assumed_values import add_other_assumptions, add_warnings, status_beside
 from probe_studio.ui.panels.body_settings import add_body
 from probe_studio.ui.panels.ground_check_form import add_ground_check
@@ -107,7 +107,7 @@ class BodyForm(SettingsForm):
     def __init__(self, studio: Studio, edit_check: Callable[[], None]) -> None:
         super().__init__(studio, lambda: studio.controller, help_beneath=False)
         self._edit_check = edit_check
-        self.picker = Picker("How the body moves", studio.choose_controller, widest="")
+        self.picker = ControllerPicker(studio, "How the body moves")
         self.add("Moves as", self.picker)
         self.pending = PendingFixList(studio)
         self.add_across(self.pending, when=lambda: bool(pending_fixes(studio.scene)))
@@ -122,7 +122,7 @@ class BodyForm(SettingsForm):
             add()
 
     def refresh(self) -> None:
-        self.picker.show_choices(self.studio.controllers, self.studio.controller.name)
+        self.picker.refresh()
         self.pending.refresh()
         super().refresh()
 

@@ -12,7 +12,7 @@ from probe_studio.editing.selection import Selection, VertexId
 from probe_studio.editing.tools.drags import STEEPEST_STAND_ANGLE
 from probe_studio.scene.model import Collider, Scene, common_settings
 from probe_studio.scene.vector import Vec2
-from probe_studio.ui.controls.fields import FlagField, Form, NumberField, TextField
+from probe_studio.ui.controls.fields import FlagField, Form, NumberField, TextField, point_fields
 from probe_studio.ui.panels.motion_fields import add_motion
 from probe_studio.ui.state.studio import Studio
 
@@ -43,18 +43,9 @@ class PropertiesPanel(Form):
             index, place = document.selection.vertices.first
             return shown_vertex(scene.colliders[index], place, document.time)
 
-        def coordinate(axis: int) -> NumberField:
-            return NumberField(
-                studio,
-                f"Vertex {'xy'[axis]}",
-                lambda: vertex(studio.scene)[axis],
-                lambda scene, value: transforms.with_vertex(
-                    self._unlocked(scene),
-                    document.selection.vertices.first,
-                    vertex(scene)._replace(**{"xy"[axis]: value}),
-                    document.time,
-                ),
-                scale=lambda: self._scale(axis),
+        def with_vertex(scene: Scene, point: Vec2) -> Scene:
+            return transforms.with_vertex(
+                self._unlocked(scene), document.selection.vertices.first, point, document.time
             )
 
         def offset() -> Vec2:
@@ -75,7 +66,7 @@ class PropertiesPanel(Form):
             "Segment length",
             lambda: offset().length,
             lambda scene, value: with_segment(scene, value, None),
-            scale=lambda: self._scale(0),
+            scale=lambda: studio.scene.units.pixels_per_metre,
             decimals=6,
         )
         angle = NumberField(
@@ -88,8 +79,7 @@ class PropertiesPanel(Form):
         )
         self.add(
             "Vertex x, y ({unit})",
-            coordinate(0),
-            coordinate(1),
+            *point_fields(studio, "Vertex", vertex, with_vertex),
             when=lambda: len(document.selection.vertices) == 1,
         )
         tip = "Of the segment that ends at this vertex. Degrees anticlockwise from pointing right"
@@ -129,10 +119,6 @@ class PropertiesPanel(Form):
         closed.setToolTip("A solid polygon, and not an open line")
         one_way.setToolTip("Stops only what comes down onto its upward faces")
         self.add("", closed, one_way, when=chosen)
-
-    def _scale(self, axis: int) -> float:
-        units = self._document.scene.units
-        return units.y_scale if axis else units.pixels_per_metre
 
     def _unlocked(self, scene: Scene) -> Scene:
         check_unlocked(scene, self._document.selection)

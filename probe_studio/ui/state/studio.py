@@ -1,10 +1,10 @@
 """What the parts of one window share: the editor, the view, and the probes' answers for the scene on show."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Final, NamedTuple
+from typing import Final, NamedTuple
 
-from PySide6.QtCore import QObject, QTimer, Signal, SignalInstance
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from probe_studio.audit.inspection import Inspection, inspect
 from probe_studio.audit.judge import Truth, truth_in
@@ -25,21 +25,15 @@ from probe_studio.probes.probe import Probe
 from probe_studio.runs.causes.evidence import Cause
 from probe_studio.scene.model import Scene
 from probe_studio.scene.pending import is_imported
-from probe_studio.scene.tiles import Grids
 from probe_studio.scene.vector import Vec2
 from probe_studio.tracing.steps import flatten
 from probe_studio.ui.cursor import busy_cursor
-from probe_studio.ui.painting.art import Art
-from probe_studio.ui.painting.camera import Box, Camera, around, at_least, framing
-from probe_studio.ui.painting.finding_marks import FindingMarks
+from probe_studio.ui.painting.camera import Camera, around, framing
 from probe_studio.ui.painting.picture import Paths, Picture, Ride
 from probe_studio.ui.state.game import GameState
 from probe_studio.ui.state.steadying import Steadier
-from probe_studio.ui.state.view import ViewState, following
+from probe_studio.ui.state.view import ViewModel, following
 from probe_studio.ui.theme import Theme
-
-if TYPE_CHECKING:
-    from probe_studio.audit.walking.trail import Trail
 
 _THROTTLE = 100  # The most milliseconds between two refreshes of the panels, during a drag or play.
 _OF_THE_ARTICLE = "ray", "sphere", "sphere-all", "sphere-shrunk", "near-far", "scc"
@@ -63,9 +57,8 @@ class ShownFrame(NamedTuple):
     cause: Callable[[], Cause | None] = lambda: None  # The cause is that of the first event.
     time: float = 0.0  # The frame met the platforms as they are at this time.
     ride: Ride | None = None
-    world: World | None = (
-        None  # A log may have the platforms elsewhere, and a game may have built other ground.
-    )
+    # A log may have the platforms elsewhere, and a game may have built other ground.
+    world: World | None = None
 
 
 class ShownRun(NamedTuple):
@@ -76,24 +69,20 @@ class ShownRun(NamedTuple):
 NO_RUN = ShownRun()
 
 
-class Studio(QObject):
-    changed = Signal()  # Anything that a panel may show has changed.
+class Studio(ViewModel):
     changed_throttled = Signal()  # The same, but only now and then during a drag or play.
-    view_changed = Signal()  # The camera, or something that only the canvas shows, has changed.
-    pointed = Signal()  # The mouse has moved.
     posed = Signal()  # The capsule has been put somewhere, even if that is where it was.
     rerun_requested = Signal()  # A change was made for its effect on the run, even if only to the terrain.
     model_chosen = Signal()  # Another character is wanted in place of the running game.
     message = Signal(str, object)  # An empty text takes the last away. It may come with an Offer.
 
     def __init__(self, parent: QObject, theme: Theme) -> None:
-        super().__init__(parent)
+        super().__init__(parent, theme)
         self.document: Final = Document(Scene(), self.changed.emit)
         self.game: Final = GameState(self.document)
         self.editor: Final = Editor(
             self.document, self.show_message, lambda: self.probe.skin(self.scene), busy_cursor
         )
-        self._view = ViewState(theme)
         self.user_probe: UserProbe | None = None
         self.user_controller: UserController | None = None
         # Neither choice is saved with the scene, so that opening one runs no file.
@@ -113,22 +102,6 @@ class Studio(QObject):
         self.changed.connect(self._pass_on_throttled)
         for signal in (self.view_changed, self.pointed):
             signal.connect(self._follow_gesture)
-
-    @property
-    def view(self) -> ViewState:
-        return self._view
-
-    @property
-    def camera(self) -> Camera:
-        return self._view.camera
-
-    @property
-    def theme(self) -> Theme:
-        return self._view.theme
-
-    @property
-    def paths(self) -> Paths | None:
-        return self._run.paths
 
     @property
     def scene(self) -> Scene:
@@ -198,7 +171,7 @@ class Studio(QObject):
 
     @property
     def offers_characters(self) -> bool:
-        """Do the pickers above the canvas? Until one has been chosen, the Body tab alone offers them."""
+        """The toolbar offers controllers once one has been chosen. Until then, the Body tab alone does."""
         return bool(self.scene.controller or self.user_controller or self.second_controller)
 
     @property
@@ -236,9 +209,6 @@ class Studio(QObject):
     def refresh(self) -> None:
         """For a part of the window whose own state has changed, and is shown by others."""
         self.changed.emit()
-
-    def repaint(self) -> None:
-        self.view_changed.emit()
 
     def setup(self, *, second: bool = False) -> Setup:
         """A run is of the committed scene, and never of a preview."""
@@ -391,35 +361,6 @@ class Studio(QObject):
             self.set_camera(camera)
         self.changed.emit()
 
-    def show_findings(self, marks: FindingMarks, *, stale: bool, trail: "Trail | None" = None) -> None:
-        """What an audit walked says nothing of a scene that has changed since."""
-        view, trail = self._view, None if stale else trail
-        if marks is not view.marks or stale != view.findings_are_stale or trail is not view.trail:
-            self._update_view(self.view_changed, marks=marks, findings_are_stale=stale, trail=trail)
-
-    def show_art(self, art: Art | None, grids: Grids) -> None:
-        if art or grids or self._view.art or self._view.grids:
-            self._update_view(self.changed, art=art, grids=grids)
-
-    def choose_step(self, step: int | None) -> None:
-        self._update_view(self.changed, step=step, loupe_zoom=1.0, animated=None)
-
-    def choose_stage(self, key: str | None) -> None:
-        self._update_view(self.changed, stage=key, step=None, loupe_zoom=1.0, animated=None)
-
-    def point_at_stage(self, key: str | None) -> None:
-        if key != self._view.pointed_stage:
-            self._update_view(self.view_changed, pointed_stage=key)
-
-    def animate_stage(self, key: str | None, progress: float = 0.0) -> None:
-        same = self._view.animated is not None and self._view.animated[0] == key
-        self._update_view(self.view_changed if same else self.changed, animated=key and (key, progress))
-
-    def focus_on(self, stage: str | None = None, layers: Iterable[str] | None = None) -> None:
-        """Draw only what a lesson needs or, by default, everything."""
-        self._view = self._view._replace(lesson_layers=None if layers is None else frozenset(layers))
-        self.choose_stage(stage)
-
     def step_by(self, steps: int) -> None:
         """Past either end comes the whole picture."""
         order = [None, *range(self._step_count())]
@@ -451,48 +392,11 @@ class Studio(QObject):
         self.editor.choose_tool(name)
         self.changed.emit()
 
-    def set_theme(self, theme: Theme) -> None:
-        self._update_view(self.changed, theme=theme)
-
-    def hide_layers(self, keys: Iterable[str]) -> None:
-        self._update_view(self.changed, hidden_layers=frozenset(keys))
-
-    def switch_layer(self, key: str) -> None:
-        self.hide_layers(self._view.hidden_layers ^ {key})
-
-    def zoom_loupe(self, zoom: float) -> None:
-        self._update_view(self.view_changed, loupe_zoom=zoom)
-
-    def move_loupe(self, spot: Vec2) -> None:
-        self._update_view(self.view_changed, loupe_at=spot)
-
-    def hold_zoom(self) -> None:
-        """A panel is about to take room from the canvas, or give some back."""
-        self._view = self._view._replace(framed=None)
-
-    def point_at(self, point: Vec2) -> None:
-        self._update_view(self.pointed, pointer=point)
-
-    def set_camera(self, camera: Camera) -> None:
-        self._update_view(self.view_changed, camera=camera, framed=None)
-
-    def frame(self, box: Box) -> None:
-        camera = framing(box, self.camera.width, self.camera.height)
-        self._update_view(self.view_changed, camera=camera, framed=box)
-
-    def show_at_least(self, box: Box) -> None:
-        """It never zooms in. A view that has the box in it already stays, and so does a lesson's."""
-        if self._view.lesson_layers is None and not all(map(self.camera.sees, box)):
-            self.frame(at_least(box, Vec2(self.camera.width, self.camera.height) * self.camera.pixel))
-
     def reveal_selection(self) -> None:
         if self.document.selection.colliders:
             box = selection_box(self.scene, self.document.selection, self.document.time)
             if not all(self.camera.sees(corner) for corner in box):
                 self.frame(around(box, 2 * self.scene.capsule.radius))
-
-    def centre_on(self, point: Vec2) -> None:
-        self.set_camera(self.camera._replace(centre=point))
 
     def keep_capsule_in_view(self) -> None:
         if not self.camera.sees(self.scene.capsule.feet, -10):
@@ -510,10 +414,6 @@ class Studio(QObject):
     def _step_count(self) -> int:
         return sum(1 for _ in flatten(self.inspection(self.probe).steps))
 
-    def _update_view(self, signal: SignalInstance, **fields: Any) -> None:
-        self._view = self._view._replace(**fields)
-        signal.emit()
-
     def _pass_on_throttled(self) -> None:
         was_interactive, self._was_interactive = self._was_interactive, self.interactive
         if not (was_interactive and self.interactive):
@@ -523,9 +423,8 @@ class Studio(QObject):
             self._throttle.start()
 
     def _follow_gesture(self) -> None:
-        if (
-            self.interactive != self._was_interactive
-        ):  # A gesture can begin or end with no change to the scene.
+        # A gesture can begin or end with no change to the scene.
+        if self.interactive != self._was_interactive:
             self.changed.emit()
         elif self.interactive:
             self._pass_on_throttled()

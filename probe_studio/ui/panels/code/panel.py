@@ -56,7 +56,9 @@ class CodePanel(Panel):
         self.file_name.setObjectName("dim")
         self.remark.setContentsMargins(12, 0, 12, 6)
         self.whole_file = button("Whole file", self._switch_file)
-        self.save = button("Save as C# or GDScript…", save_method, "The same method, for Unity or Godot 4")
+        self.save = button(
+            "Save as C# or GDScript…", save_method, "The same method, as one file for your game"
+        )
         for each in (self.whole_file, self.save):
             each.setFlat(True)
         self.list = lines = LineList(studio.theme)
