@@ -64,7 +64,7 @@ class GameBar(QWidget):
         self._progress.setVisible(game.is_reading)
         self.run.setText("Try again" if problem else "Run my game")
         self.run.setVisible(not game.is_reading and (bool(problem) or is_edited or not controller))
-        self.correct.setVisible(not game.is_reading and bool(problem or controller))
+        self.correct.setVisible(not game.is_reading and bool(problem or controller or session.was_started))
         self.stop.setText("Cancel" if game.is_reading else "Use the model")
         self.stop.setVisible(session.is_on)
 

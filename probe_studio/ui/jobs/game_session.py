@@ -58,6 +58,7 @@ class GameSession(QObject):
         self._is_asked_for, self._units = False, METRES
         self.launch: Launch | None = None  # The user's corrections, until the game has run with them.
         self.report: list[str] = []
+        self.was_started = False  # A search for the player that was cancelled can then be corrected.
         self._task = Task(self, _STARTING)
         self._task.progressed.connect(self.progressed)
         self._poll = QTimer(self)
@@ -98,7 +99,8 @@ class GameSession(QObject):
         """Only a click may call this. With `afresh`, the scene on show holds no work of the user's."""
         self._studio.editor.finish_gesture()
         if level := self.level:
-            self._allowed, self.launch, self._is_asked_for = level, launch or self.launch, True
+            self._allowed, self.launch = level, launch or self.launch
+            self._is_asked_for = self.was_started = True
             self._stand_in = self._studio.document.committed if afresh else self._stand_in
             self._read()
 
@@ -117,7 +119,7 @@ class GameSession(QObject):
 
     def _forget(self) -> None:
         self.stop()
-        self._stand_in, self.launch, self.report = None, None, []
+        self._stand_in, self.launch, self.report, self.was_started = None, None, [], False
 
     def _stop_if_scene_is_another(self) -> None:
         """A reload or an undo may bring in the path of a game that nobody has asked to run."""
