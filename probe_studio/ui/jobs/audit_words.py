@@ -23,7 +23,8 @@ def headline_of(audit: Audit, against: Audit | None, rows: Sequence[tuple[str, F
     else:
         ground = audit.coverage.ground
         walked = f"{audit.scene.units.length(ground, 0)} of ground" if ground else audit.coverage_text
-        found = f"Walked {walked}: {found}"
+        rode = f", and rode {counted(audit.coverage.ridden, 'platform')}" * (audit.coverage.ridden > 0)
+        found = f"Walked {walked}{rode}: {found}"
     parts = [found + marks_text(audit, plainly=True)]
     parts += [comparison_text(audit, against, rows, plainly=True)] if against else []
     if audit.ran_by.by == "game":
