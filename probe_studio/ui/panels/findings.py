@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QKeyEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QProgressBar
+from PySide6.QtWidgets import QCheckBox, QProgressBar
 
 from probe_studio.audit import reports
 from probe_studio.audit.accepting import accept, unaccept
 from probe_studio.audit.basis import warnings_of
 from probe_studio.audit.checks.pinning import pinned_findings
-from probe_studio.audit.findings import KINDS, Finding, title_of
+from probe_studio.audit.findings import Finding
 from probe_studio.audit.fixes.advice import Advice
 from probe_studio.audit.fixes.changes import Fix
 from probe_studio.audit.grouping import FindingGroup
@@ -23,10 +23,8 @@ from probe_studio.audit.result import Audit
 from probe_studio.common.errors import Cancelled
 from probe_studio.common.files import one_line
 from probe_studio.controllers.step import Setup
-from probe_studio.editing.typed_numbers import number_text, typed_number
 from probe_studio.physics import kernel_loader
 from probe_studio.scene.model import Check
-from probe_studio.ui.controls.fields import FlagField
 from probe_studio.ui.controls.widgets import (
     OneLineLabel,
     Panel,
@@ -48,12 +46,12 @@ from probe_studio.ui.jobs.auditor import Auditor
 from probe_studio.ui.painting.camera import around
 from probe_studio.ui.painting.finding_marks import NO_MARKS
 from probe_studio.ui.painting.framing import finding_view
+from probe_studio.ui.panels.audit_options import AuditOptions
 from probe_studio.ui.panels.findings_table import FindingsTable
 from probe_studio.ui.panels.fix_list import AppliedFix, FixList, apply_fix
 from probe_studio.ui.panels.pending_fixes import PendingFixList
 from probe_studio.ui.state.studio import Studio
 
-_ALL_KINDS, _LAST_AUDIT = "All kinds", "the last audit"
 _COMPILING = "Compiling the casts, which only the first start does, and then auditing…"
 _STANDING = (
     "An audit tries the chosen probe everywhere that the body fits, and lists where it is certainly wrong."
@@ -80,43 +78,14 @@ class FindingsPanel(Panel):
     def __init__(self, studio: Studio, auditor: Auditor, actions: FindingActions) -> None:
         super().__init__(studio)
         self._auditor, self._actions = auditor, actions
-        self._rivals: dict[str, str] = {}
         self._listed: tuple[AuditOutcome | None, object] = None, None
         self._early: Listing | None = None  # While these are listed, no finished audit is.
         self._marks = NO_MARKS
-        self._scale = 0.0
         self._audit = button("Audit", self._start_or_cancel)
         self._audit.setObjectName("primary")
         self._audit.setAccessibleName("Run the audit")
-        self._way = QComboBox()
-        self._way.addItems(["Standing", "Walking"])
-        self._way.activated.connect(lambda place: self.start(walking=bool(place)))
-        self._in_view = QCheckBox("Only in view")
-        self._in_view.setAccessibleName("Walk only what is in view")
-        self._step_title, self._step = label(style="dim"), QLineEdit()
-        self._step.setFixedWidth(58)
-        self._step.returnPressed.connect(lambda: self.start())
-        self._against, self._kind = QComboBox(), QComboBox()
-        self._against.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        self._against.activated.connect(lambda: self.start())
-        self._kind.addItem(_ALL_KINDS)
-        for kind in KINDS:
-            self._kind.addItem(title_of(kind), kind)
-        self._kind.currentIndexChanged.connect(lambda: studio.refresh())
-        for widget, name in (
-            (self._way, "Kind of audit"),
-            (self._step, "Audit step"),
-            (self._against, "Compare against"),
-            (self._kind, "Kind of fault"),
-        ):
-            widget.setAccessibleName(name)
-        self._strict = FlagField(
-            studio,
-            "Strict ledges",
-            lambda: studio.scene.strict_ledges,
-            lambda scene, strict: replace(scene, strict_ledges=strict),
-        )
-        self._strict.setToolTip("A probe that says “air” while a ledge holds the body up is wrong")
+        self._options = AuditOptions(studio, auditor)
+        self.start = self._options.start
         self._unreachable = QCheckBox()
         self._unreachable.setAccessibleName("Show findings that are out of reach")
         self._unreachable.toggled.connect(lambda: studio.refresh())
@@ -151,10 +120,6 @@ class FindingsPanel(Panel):
         self.table = FindingsTable()
         self.table.choice_changed.connect(lambda: self._with_chosen_group(self._go_to))
         self.table.clicked.connect(lambda: self._with_chosen_group(self._go_to))
-        self._more = button("", studio.refresh, "What to audit, to compare with and to list")
-        self._more.setAccessibleName("Options")
-        self._more.setFlat(True)
-        self._more.setCheckable(True)
         self.warning = OneLineLabel()
         self.warning.setObjectName("warning")
         self.warning.setIndent(10)
@@ -166,10 +131,7 @@ class FindingsPanel(Panel):
 
     def _lay_out(self) -> None:
         actions = self._explain, self._watch, self._accept, self._pin, self._export
-        controls = row(self._audit, self._more, None, *actions, margins=(10, 3))
-        listing = label("Against", "dim"), self._against, self._kind
-        auditing = self._step_title, self._step, self._strict, self._in_view
-        self._options = holding(row(self._way, *listing, *auditing, None, margins=(10, 2)))
+        controls = row(self._audit, self._options.switch, None, *actions, margins=(10, 3))
         body = row(margins=(0, 0))
         body.addWidget(self.table, 1)
         beside = holding(
@@ -184,26 +146,12 @@ class FindingsPanel(Panel):
         layout.addStretch()  # The stretch takes the room while there are no results.
         self.setLayout(layout)
 
-    def start(self, walking: bool | None = None) -> None:
-        """A kind that is named stays chosen, for as long as the scene is open."""
-        auditor = self._auditor
-        if walking is not None:
-            auditor.chosen_walking = None if walking == auditor.prefers_to_walk else walking
-        walking = auditor.walks_next
-        self.studio.editor.finish_gesture()
-        with self.studio.editor.workspace.reporting_errors():
-            if not walking:
-                auditor.step = typed_number(self._step.text()) / self.studio.scene.units.pixels_per_metre
-            auditor.within = self.studio.camera.visible() if self._in_view.isChecked() else None
-            auditor.against = self._against.currentData()
-            auditor.start(walking=walking)
-
     def _walk_around_chosen(self) -> None:
         """A large level takes minutes to walk, and its first finding need not wait for that."""
         if chosen := self.table.chosen():
             finding, room = chosen.worst, _RUN_UP * self.studio.scene.capsule.height
             self.studio.frame(around((finding.start, finding.end), room))
-            self._in_view.setChecked(True)
+            self._options.in_view.setChecked(True)
             self.setFocus()  # The button is about to be hidden.
             self.start()
 
@@ -211,41 +159,18 @@ class FindingsPanel(Panel):
         (self._auditor.cancel if self._auditor.running else self.start)()
 
     def _show_controls(self) -> None:
-        auditor, walking = self._auditor, self._auditor.walks_next
+        auditor = self._auditor
         self._audit.setText("Cancel" if auditor.running else "Audit")
-        self._audit.setToolTip(_WALKING if walking else _STANDING)
-        self._way.setCurrentIndex(walking)
-        if (rivals := auditor.rivals(walking)) != self._rivals:
-            self._rivals = rivals
-            self._against.clear()
-            self._against.addItem(_LAST_AUDIT)
-            for key, title in rivals.items():
-                self._against.addItem(title, key)
-        for widget in (self._step_title, self._step):
-            widget.setVisible(not walking)
-        self._in_view.setVisible(walking or auditor.last_walked)
+        self._audit.setToolTip(_WALKING if auditor.walks_next else _STANDING)
         self._progress.setVisible(auditor.running)
-        self._strict.refresh()
-        self._strict.setVisible(not (walking or self.studio.scene.capsule.is_box))
-        # An option that is in force is never folded away.
-        ticked = any(each.isChecked() and not each.isHidden() for each in (self._strict, self._in_view))
-        ticked |= walking != auditor.prefers_to_walk
-        in_force = ticked or self._against.currentIndex() > 0 or self._kind.currentIndex() > 0
-        self._more.setVisible(not in_force)
-        self._more.setChecked(self._more.isChecked() or in_force)
-        self._more.setText("Hide options" if self._more.isChecked() else "Options")
-        self._options.setVisible(self._more.isChecked())
+        self._options.refresh()
 
     def refresh(self) -> None:
         studio, auditor = self.studio, self._auditor
         auditor.following = True
-        auditor.filters = Filters(self._kind.currentData(), self._unreachable.isChecked())
+        auditor.filters = Filters(self._options.kind, self._unreachable.isChecked())
         early, was_early, self._early = auditor.so_far, self._early, auditor.so_far
-        outcome, units = None if early else auditor.outcome, studio.scene.units
-        if units.pixels_per_metre != self._scale:
-            self._scale = units.pixels_per_metre
-            self._step_title.setText(f"step ({units.symbol})")
-            self._step.setText(number_text(auditor.step * self._scale, exact=False))
+        outcome = None if early else auditor.outcome
         self._show_controls()
         (listed, theme), self._listed = self._listed, (outcome, studio.theme)
         is_new = (outcome.listing if outcome else early) is not (listed.listing if listed else was_early)
@@ -343,9 +268,7 @@ class FindingsPanel(Panel):
 
     def _list(self, outcome: AuditOutcome | None) -> None:
         units = self.studio.scene.units
-        for kind in outcome.kinds if outcome else ():
-            if self._kind.findData(kind) < 0:
-                self._kind.addItem(title_of(kind), kind)
+        self._options.offer_kinds(outcome.kinds if outcome else ())
         hidden = outcome.unreachable_count if outcome else 0
         self._unreachable.setVisible(hidden > 0)
         self._unreachable.setText(f"Show {hidden:,} out of reach")
