@@ -35,9 +35,14 @@ NOT_SETTINGS = {
     "body": ("the body", "The body has this shape and size"),
     "controller": ("the way it moves", "The game's character moves like this one"),
 }
-# No import settles these. A finding depends on them if it is at what is named like spikes, or what may move.
-HAZARD, SAVED_POSE = "hazard", "saved_pose"
-_OF_THE_LEVEL = {HAZARD: "the player being meant to be there", SAVED_POSE: "that body staying where it is"}
+# No import settles these. A finding depends on them if it is at what is named like spikes or a ladder, or
+# at what may move.
+HAZARD, SAVED_POSE, CLIMBING = "hazard", "saved_pose", "climbing"
+_OF_THE_LEVEL = {
+    HAZARD: "the player being meant to be there",
+    SAVED_POSE: "that body staying where it is",
+    CLIMBING: "the script not climbing there",
+}
 
 
 def assumed_in(scene: Scene, probe: Probe, controller: Controller | None) -> tuple[str, ...]:

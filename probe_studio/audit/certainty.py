@@ -10,9 +10,9 @@ from itertools import islice
 
 import numpy as np
 
-from probe_studio.audit.assumptions import HAZARD, SAVED_POSE, assumed_in
+from probe_studio.audit.assumptions import CLIMBING, HAZARD, SAVED_POSE, assumed_in
 from probe_studio.audit.findings import Finding, fault_of
-from probe_studio.audit.hazards import is_harmful
+from probe_studio.audit.hazards import is_harmful, may_be_climbed
 from probe_studio.audit.progress import Progress, part_of
 from probe_studio.audit.result import Audit, Coverage
 from probe_studio.audit.standing import audit, checked_step
@@ -72,6 +72,9 @@ def with_certainty(found: Audit, setup: Setup, progress: Progress = lambda _: No
             met = [each for each in named if isinstance(each, Collider)]
             mark([index] * any(map(is_harmful, met)), HAZARD)
             mark([index] * any(each.may_move and not each.motion for each in met), SAVED_POSE)
+            if finding.kind == "stuck" and finding.cause:
+                holders = (getattr(each, "collider", None) for each in finding.cause.facts)
+                mark([index] * any(map(may_be_climbed, filter(None, (*met, *holders)))), CLIMBING)
     variants = [(name, each) for name in assumed for each in _usual_setups(setup, name)]
     if "ground_check" in assumed:
         of_the_check = [not found.walked or each.kind in _OF_THE_CHECK for each in findings]

@@ -1,4 +1,4 @@
-"""Colliders whose names say that a player is not meant to stay on them."""
+"""Colliders whose names say that a player is not meant to stay on them, or is meant to climb them."""
 
 import re
 
@@ -10,6 +10,7 @@ _HARMFUL = re.compile(
     re.IGNORECASE,
 )
 _BOUNDS = re.compile("obstacle|roof|ceil|wall|bound|border|limit|barrier", re.IGNORECASE)
+_CLIMBED = re.compile(r"ladder|(?<!un)(?<!non)climb|(?<![a-z])(rope|vine)", re.IGNORECASE)
 
 
 def sounds_harmful(path: str, *labels: str) -> bool:
@@ -19,6 +20,12 @@ def sounds_harmful(path: str, *labels: str) -> bool:
 
 def is_harmful(collider: Collider) -> bool:
     return sounds_harmful(collider.name, collider.layer, collider.tag)
+
+
+def may_be_climbed(collider: Collider) -> bool:
+    """Stairs are plain steps, unless they have a tag or a layer by which a script can tell them."""
+    labels = f"{collider.layer} {collider.tag}"
+    return "stair" in labels.lower() or bool(_CLIMBED.search(f"{collider.name.rpartition('/')[2]} {labels}"))
 
 
 def may_be_no_floor(collider: Collider) -> bool:

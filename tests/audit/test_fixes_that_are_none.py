@@ -119,6 +119,34 @@ def test_with_no_slope_a_hang_on_a_wall_needs_no_friction_at_all(friction):
     assert (best.change.setting, best.change.value) == ("friction", 0)
 
 
+def test_a_hang_on_a_wall_of_tiles_is_cured_by_no_friction_together_with_merged_seams():
+    floor = [block(f"floor {n}", n, n + 1, 0) for n in range(-12, 2)]
+    wall = [block(f"wall {n}", 2, 3, n + 1, 1) for n in range(-1, 4)]
+    scene = replace(rigid(*floor, *wall, probe="overlap-box", speed=6, jump_speed=8), capsule=BOX)
+    found = walk(setup_of(scene))
+    assert {"stuck", "blocked"} <= {each.kind for each in found.findings}
+    best, *others = (each.change for each in advice_for(found).fixes)
+    assert [each.title for each in others] == ["Merge the seams"]  # No friction mends a seam.
+    assert best.title == "Set friction to 0, and merge the seams"
+    assert walk(best.made_in(setup_of(scene))).findings == []
+
+
+def test_friction_that_keeps_a_jump_from_getting_up_a_wall_does_not_cure_the_hang():
+    before, after = (setup_of(rigid(FLOOR, WALL, friction=each, speed=5, jump_speed=6)) for each in (0.4, 4))
+    found = walk(before)
+    hangs = [(after, each) for each in found.findings if each.kind == "stuck"]
+    checks = trials.WalkingTrials(before, found, lambda: None).spot_checks(hangs)
+    assert [(each.reading.is_better, each.is_cure) for each in checks] == [(True, False)]
+
+
+def test_the_top_of_a_slow_jump_is_no_hang():
+    inputs = [Input()] * 4 + [Input(1), *[Input(1, True)] * 60]
+    before, after = (
+        setup_of(rigid(FLOOR, WALL, friction=each, gravity=3, jump_speed=2)) for each in (0.05, 0)
+    )
+    assert reading_of("stuck", before, after, Vec2(1.58, 0), inputs).after == 0
+
+
 def test_a_longer_reach_leaves_a_rigid_body_in_the_air_for_as_long():
     before = setup_of(replace(rigid(HILL), probe_settings={"foot-circle": {"reach": 0.05}}))
     after = setup_of(replace(before.scene, probe_settings={"foot-circle": {"reach": 2.0}}))

@@ -312,6 +312,27 @@ def test_a_hang_on_a_hazard_or_on_a_body_that_may_move_is_uncertain(name, moves,
     assert {(each.kind, each.depends_on) for each in found.findings} == {("stuck", doubt)}
 
 
+@pytest.mark.parametrize(
+    ("name", "tag", "doubt"), [("Steps", "Stair", "climbing"), ("Ladder", "", "climbing"), ("Stair", "", "")]
+)
+def test_a_hang_on_what_a_script_may_climb_is_uncertain(name, tag, doubt):
+    scene = imported(SOUND, colliders=(FLOOR, block(name, 5, 0, 6, 6, tag=tag)))
+    found = walk(setup_of(replace(scene, controller_settings={"rigidbody": {"friction": 0.4}})))
+    assert {(each.kind, each.depends_on) for each in found.findings} == {("stuck", doubt)}
+
+
+@pytest.mark.parametrize(("speed", "gravity", "is_seen"), [(3.0, 50.0, False), (8.0, 9.81, True)])
+def test_a_hop_at_a_seam_is_a_finding_only_if_it_can_be_seen(speed, gravity, is_seen):
+    """A corner tilted by 6° throws it up at a tenth of its speed: by 1 mm in one case, 3 cm in the other."""
+    tiles = [block(f"Tile {n}", 6 + n, -1, 7 + n, 0) for n in range(20)]
+    settings = {"rigidbody": {"speed": speed, "gravity": gravity}}
+    check, body = GroundCheck("body", distance=0.3), ROUND.reshaped("capsule", 0.9, 1.8)
+    setup = setup_of(scene_with(check, *tiles, body=body, controller_settings=settings))
+    starts = [Script(ps.Vec2(6.3 + n / 70, 0.015), (Held(1, frames=100),)) for n in range(8)]
+    assert "snap" in {each.kind for run in run_scripts(setup, starts) for each in events_in(run)}
+    assert ("snap" in {each.kind for each in walk(setup).findings}) == is_seen
+
+
 @pytest.mark.parametrize(("run", "slides"), [(0.15, False), (3.0, True)])
 def test_round_feet_that_slip_off_a_bevelled_ledge_do_not_slide_as_on_a_slope(run, slides):
     points = (-4, 1), (run, 1), (run, 4 - run * 0.4), (0, 4), (-4, 4)

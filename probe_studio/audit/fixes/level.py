@@ -10,7 +10,7 @@ import numpy as np
 
 from probe_studio.audit.findings import Finding
 from probe_studio.audit.fixes.changes import Change
-from probe_studio.audit.fixes.settings import Sweep
+from probe_studio.audit.fixes.settings import Sweep, sweep_of
 from probe_studio.audit.union_find import connected
 from probe_studio.common.errors import SceneError
 from probe_studio.common.words import counted
@@ -34,6 +34,19 @@ def level_sweeps(setup: Setup, findings: Sequence[Finding]) -> Iterator[Sweep]:
         with suppress(SceneError):  # Merging may leave a shape that is none.
             if some := list(changes):
                 yield Sweep(name, some)
+
+
+def slick_sweeps(setup: Setup) -> Iterator[Sweep]:
+    """No friction with no seams. On tiles, either alone may trade a hang for a catch, or the reverse."""
+    if not (setup.controller.is_rigid_body and setup.arguments["friction"]):
+        return
+    [slick] = sweep_of(setup, "friction", [0.0]).changes
+    with suppress(SceneError):
+        title = f"{slick.title}, and merge the seams"
+        if changes := [
+            slick._replace(title=title, how=each.how, colliders=each.colliders) for each in _mergers(setup)
+        ]:
+            yield Sweep("no friction with merged seams", changes)
 
 
 def _roundings(setup: Setup) -> Iterator[Change]:
@@ -72,8 +85,11 @@ def _levellings(setup: Setup, findings: Sequence[Finding]) -> Iterator[Change]:
         )
 
 
-def _mergers(setup: Setup, findings: Sequence[Finding]) -> Iterator[Change]:
-    """All that touches is merged, since to merge two tiles would leave the next seam to catch the body."""
+def _mergers(setup: Setup, findings: Sequence[Finding] = ()) -> Iterator[Change]:
+    """All that touches is merged, since to merge two tiles would leave the next seam to catch the body.
+
+    With findings, only the pieces that have a seam near one are merged.
+    """
     import shapely
 
     colliders = setup.scene.colliders
@@ -86,8 +102,10 @@ def _mergers(setup: Setup, findings: Sequence[Finding]) -> Iterator[Change]:
     pairs = [
         (one, other) for one, other in touching if sorts[one] == sorts[other] and valid[one] and valid[other]
     ]
-    places = shapely.points([each.worst for each in findings])
-    near = set(tree.query(np.asarray(places), "dwithin", setup.scene.capsule.width)[1].tolist())
+    near = set(range(len(colliders)))
+    if findings:
+        places = shapely.points([each.worst for each in findings])
+        near = set(tree.query(np.asarray(places), "dwithin", setup.scene.capsule.width)[1].tolist())
     groups = [each for each in connected(len(colliders), pairs) if len(near.intersection(each)) > 1]
     if not groups:
         return

@@ -38,7 +38,8 @@ MEASURE_OF = {
     "snap": measures.JOLT,
     "lurch": measures.SURGE,
 }
-_HANG_SECONDS = 0.25  # The top of a jump is over sooner.
+_HANG_SECONDS = 0.25  # The top of most jumps is over sooner.
+_LEAST_GRAVITY = 1.0  # Metres a second, each second.
 _TAKE_OFF_SPEED = 0.5  # Metres a second.
 _COUNT_NOISE = 3  # Frames, or changes of the flag.
 _LEAST_GAIN = 0.25  # Strides. A catch on a seam costs more than this.
@@ -133,6 +134,9 @@ class Baseline:
         rests = frames["grounded"] & (frames["gap"] <= self._touching) & (frames["depth"] <= THICKEST_SKIN)
         ranges = np.ptp(sliding_window_view(path_of(frames), count, axis=0), axis=2).max(axis=1)
         hangs = (ranges <= self._touching) & (sliding_window_view(rests, count).mean(axis=1) <= 0.5)
+        # The top of a jump may last as long under weak gravity, but gravity bends every frame of it.
+        bends = np.diff(sliding_window_view(path_of(frames)[:, 1], count), 2) < -_LEAST_GRAVITY * self._dt**2
+        hangs &= ~bends.all(axis=1)
         return np.convolve(hangs, np.ones(count)) > 0
 
     def _takes_off(self, rises: Floats, press: int) -> bool:

@@ -10,7 +10,7 @@ from probe_studio.audit.fixes.changes import Change, Fix, Target
 from probe_studio.audit.fixes.evaluation import FEW, MANY, Evaluator, SpotTrial, sample_of
 from probe_studio.audit.fixes.game import game_of
 from probe_studio.audit.fixes.game_check import check_advice
-from probe_studio.audit.fixes.level import level_sweeps
+from probe_studio.audit.fixes.level import level_sweeps, slick_sweeps
 from probe_studio.audit.fixes.platforms import platform_sweeps
 from probe_studio.audit.fixes.settings import Sweep, setting_sweeps
 from probe_studio.audit.fixes.sifting import builders_among, levelling_sweeps, with_effect
@@ -101,6 +101,7 @@ class _Search:
         }
         rest = self._with_effect([each for each in others if unnamed[each.name]], left)
         self._try([(each, unnamed[each.name]) for each in rest], 0.5)
+        self._try_slick()
         results = sorted({each.change.text: each for each in self._results}.values(), key=rank)
         fixes = list[Fix]()
         for fix in (each for each in results if not each.does_harm):
@@ -110,6 +111,20 @@ class _Search:
             ):
                 fixes.append(fix)
         return Advice(tuple(fixes), tuple(self._no_fixes(results)))
+
+    def _try_slick(self) -> None:
+        """A hang that is left, or that another change would bring, is worth a whole audit at any cost."""
+        left = self._left(self._results)
+        brought = (kind for fix in self._results if self._is_needed(fix.cleared) for kind in fix.broken_kinds)
+        if self._game or "stuck" not in {*self._evaluator.by_kind(left), *brought}:
+            return
+        for sweep in slick_sweeps(self._setup):
+            self._tried[sweep.name] = None
+            for change in filter(self._evaluator.can_run, sweep.changes):
+                tried = self._evaluator.tried_in_full(change, self._is_needed)
+                self._results += [each for each in tried if self._is_needed(each.cleared)]
+                if not any(each.does_harm for each in tried):
+                    break
 
     def _with_effect(self, sweeps: list[Sweep], indices: Sequence[int]) -> list[Sweep]:
         if not (self._game and isinstance(trials := self._trials, WalkingTrials)):

@@ -142,7 +142,7 @@ class WalkingTrials:
         before, after, capsule = self._baselines[id(finding)], run.frames, run.setup.scene.capsule
         reading = before.reading(MEASURE_OF[finding.kind], after)
         differs = self._differs(finding, run)
-        harms, is_cure = [reading], reading.is_better
+        harms, is_cure = [reading], reading.is_better and not self._is_frictions_luck(finding, run.setup)
         should_stop = reading.measure in (OVERSHOOT, CLIMB)
         if not (should_stop or is_cure):
             harms.append(before.reading(JUMP_HEIGHT, after))
@@ -155,6 +155,17 @@ class WalkingTrials:
             if not (should_stop or any(each.kind == "blocked" for each in faults)):
                 is_cure &= not before.reading(DISTANCE, after)._replace(noise=capsule.width / 2).is_worse
         return SpotCheck(is_cure, differs, reading, next((each for each in harms if each.is_worse), None))
+
+    def _is_frictions_luck(self, finding: Finding, changed: Setup) -> bool:
+        """Friction alters the stride, which may then miss a seam, and may stop a jump up a wall."""
+        friction, cause = changed.arguments.get("friction"), finding.cause
+        if not changed.controller.is_rigid_body or friction == self._setup.arguments.get("friction"):
+            return False
+        if finding.kind == "stuck":
+            return bool(friction)
+        is_named = cause is not None and "friction" in cause.settings
+        is_frictions = is_named or finding.kind in ("slides", "jump-refused")
+        return not is_frictions and changed.world is self._setup.world
 
     def _recurs(self, finding: Finding, run: Run, events: Sequence[Event]) -> bool:
         here = self._baselines[id(finding)].at_the_place(run.frames)

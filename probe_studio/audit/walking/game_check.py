@@ -18,6 +18,7 @@ from probe_studio.scene.player import Held
 
 _JUMP_FRAMES = 20
 _LOWEST_FLIGHT = 2 * CONTACT_GAP
+_LEAST_SEEN_HOP = 0.01  # Of the body's height. That is a pixel or two of a character on a screen.
 
 
 def goes_by_game_check(setup: Setup) -> bool:
@@ -40,6 +41,16 @@ def is_of_the_flag(setup: Setup, event: Event, frames: Frames) -> bool:
         some = frames[event.first : event.last + 1]
         return bool(((np.maximum(some["gap"], some["depth"]) <= CONTACT_GAP) & ~some["on_wall"]).all())
     return event.kind in ("false-air", "false-ground", "jump-refused")
+
+
+def is_unseen_hop(setup: Setup, event: Event, frames: Frames) -> bool:
+    """A seam may lift round feet by less than a player sees, while the game's check still finds the floor."""
+    if event.kind != "snap" or not goes_by_game_check(setup):
+        return False
+    some = frames[max(event.first - 1, 0) : event.last + 2]
+    rises = np.diff(frames["position"][max(event.first - 1, 0) : event.last + 1, 1])
+    is_low = (rises > 0).all() and rises.sum() < _LEAST_SEEN_HOP * setup.scene.capsule.height
+    return bool(is_low and some["grounded"].all())
 
 
 def check_findings(setup: Setup, within: Box | None, progress: Progress) -> Sequence[Finding]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from probe_studio.audit.walking.gait import SETTLE
-from probe_studio.audit.walking.game_check import is_of_the_flag
+from probe_studio.audit.walking.game_check import is_of_the_flag, is_unseen_hop
 from probe_studio.audit.walking.planning import PlannedRun
 from probe_studio.runs.events import Event, events_in
 from probe_studio.runs.frames import Frames
@@ -101,7 +101,7 @@ def faults_among(events: Sequence[Event], run: Run) -> list[Event]:
                 return had_any and all(map(travels, beside(event, "flicker")))
             case "flicker":  # Hops down a slope are losses of the ground.
                 return not (travels(event) and beside(event, "lost-ground"))
-            case "snap" if beside(event, "lost-ground"):
+            case "snap" if beside(event, "lost-ground") or is_unseen_hop(run.setup, event, frames):
                 return False
             case "snap" | "false-ground" | "false-wall" | "stuck":  # A shape that grows is pushed out again.
                 echoes = beside(event, "overlap") + beside(event, "passes-through")
