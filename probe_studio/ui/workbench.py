@@ -85,6 +85,7 @@ class Workbench(QObject):
         studio.changed_throttled.connect(self._show_title)
         window.close_requested.connect(self._close)
         window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        window.destroyed.connect(clear_memos)  # Panels still ask about the level as they are hidden.
         QApplication.styleHints().colorSchemeChanged.connect(self.refresh_theme)
         open_benches.append(self)
 
@@ -167,4 +168,3 @@ class Workbench(QObject):
         self.log_fixer.close()
         self.art_reader.close()
         open_benches.remove(self)
-        clear_memos()

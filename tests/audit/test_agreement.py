@@ -47,7 +47,7 @@ def test_beside_a_wall_one_probe_loses_the_floor_one_hangs_above_it_and_one_find
         for probe in ("sphere", "scc", "near-far")
     )
     assert [each.outcome for each in (lost, hangs, finds)] == ["differ", "differ", "agree"]
-    assert ("lost" in lost.finding, "hangs" in hangs.finding) == (True, True)
+    assert ("misses" in lost.finding, "hangs" in hangs.finding) == (True, True)
     assert lost.true.distance == approx(0.3)
 
 
@@ -113,7 +113,7 @@ def test_there_is_one_truth_and_no_probes_mark_contradicts_it(seed):
                 elif mark == "grey":
                     assert (says, true[1].grounded, in_reach) == (False, True, False), where
                 elif mark == "differ" and says and in_reach:
-                    assert agreement.finding.split()[0] in ("sinks", "hovers", "hangs", "normal", "ground"), (
+                    assert agreement.finding.split()[0] in ("sinks", "hovers", "hangs", "normal", "misses"), (
                         where
                     )
                 elif mark == "differ":
