@@ -31,17 +31,19 @@ NOT_SETTINGS = {
     "step_up": ("stepping up", "The script lifts the body over no lip"),
     "wall_handling": ("what it does at a wall", "The script pushes at a wall as it does here"),
     "slope_handling": ("what it does on a slope", "The script leaves slopes to the physics"),
+    "kept_flag": ("a flag that stays set in the air", "The script clears its flag as it leaves the ground"),
     "ground_check": ("the ground check", "The chosen probe is the game's ground check"),
     "body": ("the body", "The body has this shape and size"),
     "controller": ("the way it moves", "The game's character moves like this one"),
 }
-# No import settles these. A finding depends on them if it is at what is named like spikes or a ladder, or
-# at what may move.
-HAZARD, SAVED_POSE, CLIMBING = "hazard", "saved_pose", "climbing"
+# No import settles these. A finding depends on them if it is at what is named like spikes or a ladder, at
+# what may move, or on a face that is between a slope and a wall.
+HAZARD, SAVED_POSE, CLIMBING, STEEP = "hazard", "saved_pose", "climbing", "steep"
 _OF_THE_LEVEL = {
     HAZARD: "the player being meant to be there",
     SAVED_POSE: "that body staying where it is",
     CLIMBING: "the script not climbing there",
+    STEEP: "so steep a face being meant as a floor",
 }
 
 

@@ -10,13 +10,14 @@ from itertools import islice
 
 import numpy as np
 
-from probe_studio.audit.assumptions import CLIMBING, HAZARD, SAVED_POSE, assumed_in
+from probe_studio.audit.assumptions import CLIMBING, HAZARD, SAVED_POSE, STEEP, assumed_in
 from probe_studio.audit.findings import Finding, fault_of
 from probe_studio.audit.hazards import is_harmful, may_be_climbed
 from probe_studio.audit.progress import Progress, part_of
 from probe_studio.audit.result import Audit, Coverage
 from probe_studio.audit.standing import audit, checked_step
 from probe_studio.audit.standing.check_findings import findings_of
+from probe_studio.audit.standing.check_poses import STEEPEST
 from probe_studio.audit.standing.game_check import CheckJudge
 from probe_studio.audit.walking.gait import Gait, gait_of
 from probe_studio.audit.walking.occurrences import faults_among, positions_during
@@ -42,6 +43,7 @@ _MAY_CURE = {
     "step_up": ("blocked", "snap", "false-wall"),
     "wall_handling": ("stuck",),
     "slope_handling": ("lost-ground", "slides", "climbs", "flicker"),
+    "kept_flag": ("lost-ground", "flicker"),
 }
 _MOST_TRIED_FOR_A_NAME = 16  # Trying such findings can only give their doubt a more exact name.
 # Faults of the flag alone, which say nothing of a game whose ground check is another.
@@ -68,16 +70,10 @@ def with_certainty(found: Audit, setup: Setup, progress: Progress = lambda _: No
     if found.walked and is_imported(found.scene):
         by_name = {each.name: each for each in found.scene.colliders}
         for index, finding in enumerate(findings):
-            named = by_name.get(finding.collider), *(finding.cause.values.values() if finding.cause else ())
-            met = [each for each in named if isinstance(each, Collider)]
-            mark([index] * any(map(is_harmful, met)), HAZARD)
-            mark([index] * any(each.may_move and not each.motion for each in met), SAVED_POSE)
-            if finding.kind == "stuck" and finding.cause:
-                holders = (getattr(each, "collider", None) for each in finding.cause.facts)
-                mark([index] * any(map(may_be_climbed, filter(None, (*met, *holders)))), CLIMBING)
+            mark([index], _doubt_of_the_level(finding, by_name.get(finding.collider), setup))
     variants = [(name, each) for name in assumed for each in _usual_setups(setup, name)]
     if "ground_check" in assumed:
-        of_the_check = [not found.walked or each.kind in _OF_THE_CHECK for each in findings]
+        of_the_check = [not found.walked or _is_by_the_flag(each, setup) for each in findings]
         mark(np.flatnonzero(of_the_check).tolist(), "ground_check")
     curable = {
         name: [index for index, each in enumerate(findings) if each.kind in _MAY_CURE.get(name, ())]
@@ -106,6 +102,37 @@ def standing_audit(scene: Scene, world: World, probe: Probe, step: float, progre
     share = 0.5 if assumed_in(scene, probe, None) else 1.0
     found = audit(scene, world, probe, step, part_of(progress, 0.0, share))
     return with_certainty(found, Setup(scene, world, probe), part_of(progress, share, 1.0))
+
+
+def _doubt_of_the_level(finding: Finding, on: Collider | None, setup: Setup) -> str:
+    values, facts = (finding.cause.values, finding.cause.facts) if finding.cause else ({}, ())
+    met = [each for each in (on, *values.values()) if isinstance(each, Collider)]
+    if any(map(is_harmful, met)):
+        return HAZARD
+    if any(each.may_move and not each.motion for each in met):
+        return SAVED_POSE
+    holders = filter(None, (getattr(each, "collider", None) for each in facts))
+    if finding.kind == "stuck" and any(map(may_be_climbed, (*met, *holders))):
+        return CLIMBING
+    # A rigid body has no floor angle of its own, so only its author knows what it should stand on.
+    is_steep = finding.kind == "slides" and values.get("tilt", 0.0) > STEEPEST
+    is_steep |= finding.kind == "lost-ground" and _falls_away_steeply(finding.positions)
+    return STEEP if is_steep and setup.controller.is_rigid_body else ""
+
+
+def _falls_away_steeply(ground: Floats) -> bool:
+    """Does the ground under a flight lose most of its height on faces that are steeper than a slope?"""
+    across, up = np.abs(np.diff(ground, axis=0)).T
+    return bool(up[np.degrees(np.arctan2(up, across)) > STEEPEST].sum() > up.sum() / 2)
+
+
+def _is_by_the_flag(finding: Finding, setup: Setup) -> bool:
+    """A rigid body moves as it does whatever its flag says, so only a hang on a wall needs no flag."""
+    if finding.kind in _OF_THE_CHECK:
+        return True
+    is_hang = finding.cause is not None and "friction" in finding.cause.settings
+    is_stand_in = setup.controller.is_rigid_body and not isinstance(setup.probe, GameProbe)
+    return is_stand_in and finding.kind in ("lost-ground", "flicker", "stuck") and not is_hang
 
 
 def _usual_setups(setup: Setup, name: str) -> Iterator[Setup]:

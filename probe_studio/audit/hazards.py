@@ -9,7 +9,7 @@ _HARMFUL = re.compile(
     r"|hurt|fire(?!place)|acid",
     re.IGNORECASE,
 )
-_BOUNDS = re.compile("obstacle|roof|ceil|wall|bound|border|limit|barrier", re.IGNORECASE)
+_BOUNDS = re.compile("obstacle|roof|ceil|wall|bound|border|limit|barrier|camera", re.IGNORECASE)
 _CLIMBED = re.compile(r"ladder|(?<!un)(?<!non)climb|(?<![a-z])(rope|vine)", re.IGNORECASE)
 
 

@@ -59,7 +59,9 @@ def summary(
     found += marks_text(audit, plainly=plainly)
     text = f"{audit.label if plainly else audit.title}: {found}"
     if audit.in_plain_words:
-        best = f" Best fix: {audit.fixes[0].change.text}." if audit.fixes and not plainly else ""
+        # The words count only what fails the audit, so the fix that follows them must be for some of that.
+        fixes = (fix for fix in audit.fixes if any(audit.findings[each].fails_audit for each in fix.cleared))
+        best = "" if plainly else next((f" Best fix: {each.change.text}." for each in fixes), "")
         text = f"{audit.in_plain_words}.{best} {text}"
     caution = "".join(f" {each}" for each in (basis_of(audit), audit.caution) if each)
     compared = f" {comparison_text(audit, against, rows, plainly=plainly)}." if against else ""

@@ -265,3 +265,12 @@ def test_the_cause_steers_the_search_to_its_setting_and_its_number():
     assert {each["max_slides"] for each in played} == {4}
     # At 300 px/s a slope of 45° drops 5 px a frame. Half of the change is tried too, in case that will do.
     assert [each for each in snaps if each < 4.7] == [1, 3.5]
+
+
+@pytest.mark.parametrize("is_long", [False, True])
+def test_friction_that_a_weak_push_cannot_overcome_is_no_cure_and_ends_no_search(monkeypatch, is_long):
+    """The slope needs a friction of tan 30° = 0.58, and above 5 / 9.81 = 0.51 the push moves nothing."""
+    monkeypatch.setattr(trials, "_SHORT_WALK", 0 if is_long else math.inf)
+    found = walk(setup_of(slope_and_wall(acceleration=5, gravity=9.81, friction=0.4)))
+    assert "slides" in {each.kind for each in found.findings}
+    assert not [each for each in advice_for(found).fixes if "slides" in each.cleared_kinds]

@@ -17,7 +17,7 @@ from probe_studio.audit.certainty import standing_audit
 from probe_studio.audit.checks import results_of
 from probe_studio.audit.checks.pinning import pinned_findings, pinned_run
 from probe_studio.audit.fixes.search import advice_for
-from probe_studio.audit.reports import as_json
+from probe_studio.audit.reports import as_json, summary
 from probe_studio.audit.standing.answers import answers_at
 from probe_studio.audit.walking.walk import walk
 from probe_studio.plugins.choice import parse_choice, with_typed_settings
@@ -280,6 +280,19 @@ def test_a_mask_with_only_the_players_layer_is_set_to_the_grounds():
     assert advice_for(found).fixes[0].change.text == "Set groundLayer to Ground, on Hero"
 
 
+def test_a_player_that_shares_its_layer_with_ground_is_told_to_take_another():
+    crate = block("Crate", 2, 0, 3, 1, "Default")
+    found = stood(scene_with(replace(SOUND, layers=("Default", "Ground")), crate))
+    [fix] = advice_for(found).fixes
+    assert fix.change.text == "Put the player on a layer named Player, and keep that out of groundLayer"
+    assert stood(fix.change.applied_to(setup_of(found.scene))).findings == []
+
+
+def test_a_collider_on_the_camera_is_a_bound_and_no_floor():
+    found = stood(imported(SOUND, colliders=(FLOOR, block("Main Camera", -6, -4, 8, -3, "Default"))))
+    assert [each.depends_on for each in found.findings] == ["hazard"]
+
+
 def test_no_fix_puts_spikes_or_a_roof_in_the_mask_whatever_else_is_in_doubt():
     others = block("Room/Spikes", 1, 0, 3, 0.5, "Default"), block("Room/Roof", -6, 3, 0, 4, "Default")
     found = stood(imported(replace(SOUND, assumed=("shape",)), colliders=(FLOOR, *others)))
@@ -319,6 +332,52 @@ def test_a_hang_on_what_a_script_may_climb_is_uncertain(name, tag, doubt):
     scene = imported(SOUND, colliders=(FLOOR, block(name, 5, 0, 6, 6, tag=tag)))
     found = walk(setup_of(replace(scene, controller_settings={"rigidbody": {"friction": 0.4}})))
     assert {(each.kind, each.depends_on) for each in found.findings} == {("stuck", doubt)}
+
+
+def walked_hill(angle, **changes):
+    rise = 3 * math.tan(math.radians(angle))
+    hill = solid("Hill", (-6, 0), (0, 0), (-3, rise), (-6, rise), layer="Ground")
+    scene = imported(SOUND, colliders=(FLOOR, hill))
+    record = scene.source["character"] | {"assumed": changes.pop("assumed", [])}
+    if probe := changes.get("probe"):
+        record["probe"] = probe
+    found = walk(setup_of(replace(scene, source=scene.source | {"character": record}, **changes)))
+    return {each.kind: each.depends_on for each in found.findings if each.kind in ("slides", "lost-ground")}
+
+
+@pytest.mark.parametrize(("angle", "doubt"), [(42, ""), (50, "steep")])
+def test_a_rigid_body_may_be_meant_to_slide_down_a_face_of_over_46_degrees_and_to_fall_off_it(angle, doubt):
+    grippy = {"rigidbody": {"friction": 0.4}}
+    doubts = walked_hill(angle, controller_settings=grippy, capsule=ROUND, probe="foot-circle")
+    assert doubts == {"slides": doubt, "lost-ground": doubt}
+
+
+def test_a_flag_that_nothing_clears_may_never_lose_the_ground():
+    assert walked_hill(40, assumed=["kept_flag"]) == {"slides": "", "lost-ground": "kept_flag"}
+
+
+def test_a_stand_in_says_how_a_rigid_body_moves_but_not_what_the_game_takes_for_ground():
+    doubts = walked_hill(40, assumed=["ground_check"], probe="box-cast")
+    assert doubts == {"slides": "", "lost-ground": "ground_check"}
+
+
+@pytest.mark.parametrize("clearance", [0.0005, 0.001])
+def test_an_overhang_that_the_head_clears_by_less_than_the_skins_is_a_true_wall(clearance):
+    """The soles rest 0.015 m up, and the head needs 0.02 m more."""
+    beam = block("Beam", 2, BOX.height + 0.015 + clearance, 4, 3)
+    setup = setup_of(scene_with(SOUND, beam))
+    [run] = run_scripts(setup, [Script(ps.Vec2(0, 0.015), (Held(1, frames=80),))])
+    assert run.frames["position"][-1, 0] == approx(2 - BOX.width / 2, abs=0.03)
+    assert events_in(run) == []
+
+
+def test_the_best_fix_of_a_summary_is_for_a_finding_that_fails_the_audit():
+    found = walk(setup_of(scene_with(WIDE, WALL, controller_settings={"rigidbody": {"friction": 0.4}})))
+    doubted = [each._replace(depends_on="speed" * (each.kind == "stuck")) for each in found.findings]
+    found = found._replace(findings=doubted)
+    for_hangs = [each for each in advice_for(found).fixes if "stuck" in each.cleared_kinds]
+    assert for_hangs
+    assert "Best fix" not in summary(found._replace(fixes=tuple(for_hangs)), None, [])
 
 
 @pytest.mark.parametrize(("speed", "gravity", "is_seen"), [(3.0, 50.0, False), (8.0, 9.81, True)])

@@ -28,6 +28,7 @@ BODY = part("Rigidbody2D", m_BodyType=0, m_GravityScale=3, m_Constraints=4, m_Ma
 FIELDS = {"pace": 6, "leap": 11, "reach": 0.25, "mask": {"m_Bits": 8}, "feet": ref(201), "toes": [ref(201)]}
 WALK = 'body.velocity = new Vector2(Input.GetAxis("Horizontal") * pace, body.velocity.y);'
 LEAP = "body.velocity = new Vector2(body.velocity.x, leap);"
+CUT = "if (body.velocity.y > 0) body.velocityY *= 0.6f;"
 KEY = 'Input.GetButtonDown("Jump")'
 CIRCLE = "Physics2D.OverlapCircle(feet.position, reach, mask)"
 WALL = "Physics2D.Raycast(transform.position, Vector2.right, 0.5f, mask)"
@@ -339,6 +340,8 @@ DRIVE = {"speed", "acceleration", "wall_handling"}
             {"gravity": 29.43, "fall_multiplier": 2},
             set(),
         ),
+        (f"{WALK} if (!Input.GetKey(KeyCode.Space)) {CUT}", LEAP, {"gravity": 29.43}, set()),
+        (f"{WALK} {CUT}", LEAP, {"gravity": 29.43}, {"gravity", "fall_multiplier", "jump_speed"}),
         (f"if (!{WALL}) {WALK}", LEAP, {"stops_at_walls": True}, {"wall_handling"}),
         (f"{WALK} if ({WALL}) body.velocityY = -1;", LEAP, {"stops_at_walls": True}, {"wall_handling"}),
         (f"if (!Menu.IsOpen) {WALK}", LEAP, {"speed": 6}, {"wall_handling"}),
@@ -352,6 +355,14 @@ def test_how_it_moves(tmp_path, walk, leap, expected, assumed):
     found = character(tmp_path, player(mover(tmp_path, f"{walk} {JUMP} {leap}")))
     assert {name: found.settings[name].value for name in expected} == approx(expected, rel=1e-5)
     assert found.assumed == assumed
+
+
+@pytest.mark.parametrize(("leaving", "is_kept"), [("OnCollisionExit2D", False), ("OnTriggerExit2D", True)])
+def test_a_flag_that_a_collision_sets_may_stay_set_in_the_air(tmp_path, leaving, is_kept):
+    members = f"""bool landed;
+        void OnCollisionEnter2D(Collision2D other) {{ landed = true; }}
+        void {leaving}(Collision2D other) {{ landed = false; }}"""
+    assert ("kept_flag" in gated(tmp_path, "landed", members).assumed) == is_kept
 
 
 def test_a_script_may_steer_along_slopes_and_set_the_rule_for_casts(tmp_path):

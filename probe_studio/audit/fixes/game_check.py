@@ -34,6 +34,7 @@ _STEPS = 40  # Each way, a value is tried at so many round ones.
 _ROOM = 0.04  # Widths of the body. A value must still cure when it is short by this.
 _SAMPLE = 200  # So many poses tell whether a change is worth trying on the whole level.
 _STEEPEST_GROUND = 60.0  # Degrees, where a normal's y is 0.5.
+_OWN_LAYER = "Player"
 
 
 def check_advice(found: Audit, wanted: Sequence[int], progress: Progress) -> Advice:
@@ -189,6 +190,11 @@ def _other_changes(scene: Scene, cures: Callable[[Change], bool]) -> Iterator[Ch
     if check.own_layer in (check.layers or [check.own_layer]) and floors.isdisjoint(("", check.own_layer)):
         layers = tuple(sorted(floors & {*(check.layers or ())} or floors))
         change = _mask_change(check, layers, "Set {mask} to {layers}", layers_text(layers))
+        yield from [change] * cures(change)
+    if check.layers and check.own_layer in check.layers and _OWN_LAYER not in check.layers:
+        mask = (check.source_of("layers") or Source("layers")).name or "the mask"
+        title = f"Put the player on a layer named {_OWN_LAYER}, and keep that out of {mask}"
+        change = Change("probe", title, check=(("own_layer", _OWN_LAYER),))
         yield from [change] * cures(change)
     if check.max_angle == ANY_NORMAL and "max_angle" in settings_in_use(check):
         noun = "hit" if check.distance else "contact"

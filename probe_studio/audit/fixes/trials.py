@@ -86,6 +86,7 @@ class WalkingTrials:
         shares = (now - usual) / (np.abs(usual) + self._setup.scene.capsule.height)
         is_own = self._is_game or self._setup.controller.is_users
         alike = np.abs(shares) <= _SAME_PACE if is_own else shares >= -_MOST_DRAG
+        alike[0] &= now[0] >= usual[0] / 2  # One that gains speed slowly has covered little of its height.
         could_jump = usual[1] > THICKEST_SKIN  # Otherwise a jump is what the change may restore.
         return bool(alike.all() if could_jump else alike[0])
 
@@ -222,6 +223,8 @@ class WalkingTrials:
         """A replay is one run, and a fault can depend on where a frame falls."""
         if self._found.coverage.frames < _SHORT_WALK:
             return True
+        if not self.keeps_pace(changed):
+            return False
         trial = walk_again(self._found, changed, lambda _: self._tick(), near=findings)
         return len(trial.cleared) == len(findings)
 

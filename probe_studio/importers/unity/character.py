@@ -11,7 +11,7 @@ from probe_studio.common.errors import SceneError
 from probe_studio.common.words import first_few
 from probe_studio.importers.character import Character, Fact
 from probe_studio.importers.level import Level
-from probe_studio.importers.scripts.tree import Literal
+from probe_studio.importers.scripts.tree import Literal, Method
 from probe_studio.importers.unity.body import fit_shape, outline_of
 from probe_studio.importers.unity.check import ground_check_of
 from probe_studio.importers.unity.contacts import (
@@ -100,6 +100,7 @@ def _character_of(
     layers = Counter(each.node.layer for each in ground)
     by_layer = {each.node.layer: each.node for each in ground}
     typical = [by_layer[layer] for layer, _ in layers.most_common()]
+    character.assumed |= {"kept_flag"} if any(map(_is_never_undone, sensors)) else set()
     read = Movement(assumed=DRIVE | {"jump_speed", "fall_multiplier"})
     with suppress(UnreadableError):
         read = movement_of(gate, sensors, typical) if gate and time_step_of(player.project) > 0 else read
@@ -124,6 +125,12 @@ def _character_of(
         level.assume(f"The Rigidbody2D of {name} has a linear drag of {drag:g}. Here it has none.")
         character.assumed |= {"speed", "jump_speed"}
     return character
+
+
+def _is_never_undone(sensor: Step) -> bool:
+    """With no callback for leaving the ground, the flag may stay set until the next jump."""
+    name = sensor.node.name if isinstance(sensor.node, Method) else ""
+    return bool(name) and re.sub("Enter|Stay", "Exit", name) not in sensor.instance.script.methods
 
 
 def _note_sides(character: Character, sides: Material, feet: Material, level: Level) -> None:

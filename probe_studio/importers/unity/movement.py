@@ -251,8 +251,12 @@ def _gravity(found: Movement, gate: Gate, rising: Trial, falling: Trial, trials:
         )
         for drive in set(gate.drives) - {each.spot for each in gate.jumps if each.speed.sure}
     )
+    # What takes a share of the speed in each frame, as a short hop or a drag does, is no gravity.
+    faster = _pinned(rising, Vec2(0.0, 1.5 * _RISING)).part("y").number
+    slower = _pinned(rising, Vec2(0.0, _RISING)).part("y").number
+    is_even = faster is None or slower is None or math.isclose(faster - slower, _RISING / 2, rel_tol=1e-4)
     is_sure = not unseen and not has_own
-    if not rise.number or not fall.number or min(rise.number, fall.number) <= 0:
+    if not is_even or not rise.number or not fall.number or min(rise.number, fall.number) <= 0:
         found.assumed |= {"gravity", "fall_multiplier"}
         return
     saved = gate.game.player.node.component("Rigidbody2D")

@@ -28,6 +28,7 @@ from probe_studio.scene.ground_check import CONTACT_GAP, GroundCheck
 from probe_studio.scene.vector import Vec2
 
 _RIGHT = ("KeyCode.D", "KeyCode.RightArrow", "d", "right", "dKey", "rightArrowKey")
+_JUMP = ("Jump", "KeyCode.Space", "space")  # One key, by default. A script may ask for it by two names.
 _KEY_TESTS = {f"Get{what}{when}" for what in ("Key", "Button", "MouseButton") for when in ("", "Down", "Up")}
 _ACTION_TESTS = {"IsPressed", "isPressed", "triggered", "WasPerformedThisFrame"}
 _ACTION_TESTS |= {f"{was}{how}ThisFrame" for was in ("Was", "was") for how in ("Pressed", "Released")}
@@ -174,8 +175,8 @@ class Trial(Reader):
             case "GetAxis" | "GetAxisRaw" if isinstance(first, str):
                 return Value(right * ("horizontal" in first.lower()))
             case name if name in _KEY_TESTS and owner.data == Symbol("Input"):
-                is_jump = self.scenario.holds_jump and any(
-                    each.text in self.jump_keys for each in call.arguments[:1]
+                is_jump = self.scenario.holds_jump and (
+                    first in _JUMP or any(each.text in self.jump_keys for each in call.arguments[:1])
                 )
                 return Value(
                     name in ("GetKey", "GetButton") and (is_jump or (bool(right) and first in _RIGHT))

@@ -18,6 +18,7 @@ from probe_studio.tracing.facts import (
     SlideHit,
     SlidesDownSlope,
     SlidesSpent,
+    StoppedBySide,
     ThrownByCorner,
 )
 from probe_studio.tracing.steps import ContactStep, Fact, Shift, Step, StepGroup, flatten, has_fact, key_of
@@ -113,6 +114,8 @@ def false_wall(frame: Evidence) -> Cause:
     where = level.between_one_ways(frame) if hit.collider.one_way else level.stopped_by_lip(frame)
     if where is None and (seam := level.lip_ahead(frame) or _seam(frame)):
         where = at_lip(seam, frame.cause(reason("caught-by-seam", seam=seam)))
+    if where is None and (low := failure(frame, StoppedBySide)) and low.values.get("top") is not None:
+        return low
     corners = hit.collider.points_at(frame.setup.world.geometry.time).tolist()
     if not any((hit.point - end).length <= RESTING for end in map(Vec2._make, corners)):
         return (

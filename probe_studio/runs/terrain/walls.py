@@ -84,7 +84,9 @@ def has_roof(setup: Setup, position: Vec2, within: float) -> bool:
 def is_obstructed(setup: Setup, position: Vec2, direction: int, reach: float) -> bool:
     """Is a wall or the corner of a step ahead, or does a roof keep the body from rising with the ground?"""
     (shape, lift), geometry = setup.scene.capsule.hull, setup.world.geometry
-    if walls_beside(setup, np.array([position]), direction, reach)[0]:
+    # Box2D's skins stop a head that clears an overhang by less than they are thick.
+    lifts = (0.0, THICKEST_SKIN) if setup.controller.is_rigid_body else (0.0,)
+    if walls_beside(setup, np.array([position + (0.0, each) for each in lifts]), direction, reach).any():
         return True
     smaller = shape.shrunk(SLOP * setup.scene.capsule.radius)  # A wedged body is pressed a little way in.
     ahead = geometry.cast(smaller, position + (0.0, lift), (direction, 0.0), reach)
