@@ -12,7 +12,7 @@ import numpy as np
 
 from probe_studio.audit.assumptions import CLIMBING, HAZARD, SAVED_POSE, STEEP, assumed_in
 from probe_studio.audit.findings import Finding, fault_of
-from probe_studio.audit.hazards import is_harmful, may_be_climbed
+from probe_studio.audit.hazards import is_unsafe, may_be_climbed
 from probe_studio.audit.progress import Progress, part_of
 from probe_studio.audit.result import Audit, Coverage
 from probe_studio.audit.standing import audit, checked_step
@@ -107,7 +107,7 @@ def standing_audit(scene: Scene, world: World, probe: Probe, step: float, progre
 def _doubt_of_the_level(finding: Finding, on: Collider | None, setup: Setup) -> str:
     values, facts = (finding.cause.values, finding.cause.facts) if finding.cause else ({}, ())
     met = [each for each in (on, *values.values()) if isinstance(each, Collider)]
-    if any(map(is_harmful, met)):
+    if any(map(is_unsafe, met)):
         return HAZARD
     if any(each.may_move and not each.motion for each in met):
         return SAVED_POSE

@@ -1,7 +1,10 @@
-"""Colliders whose names say that a player is not meant to stay on them, or is meant to climb them."""
+"""Colliders that a player is not meant to stay on, or is meant to climb. Most tell that by their names."""
 
 import re
 
+import numpy as np
+
+from probe_studio.scene.body import Capsule
 from probe_studio.scene.model import Collider
 
 _HARMFUL = re.compile(
@@ -18,8 +21,8 @@ def sounds_harmful(path: str, *labels: str) -> bool:
     return bool(_HARMFUL.search(" ".join((path.rpartition("/")[2], *labels))))
 
 
-def is_harmful(collider: Collider) -> bool:
-    return sounds_harmful(collider.name, collider.layer, collider.tag)
+def is_unsafe(collider: Collider) -> bool:
+    return collider.throws or sounds_harmful(collider.name, collider.layer, collider.tag)
 
 
 def may_be_climbed(collider: Collider) -> bool:
@@ -28,8 +31,11 @@ def may_be_climbed(collider: Collider) -> bool:
     return "stair" in labels.lower() or bool(_CLIMBED.search(f"{collider.name.rpartition('/')[2]} {labels}"))
 
 
-def may_be_no_floor(collider: Collider) -> bool:
-    """A ground check's mask often leaves such a collider out on purpose."""
+def may_be_no_floor(collider: Collider, body: Capsule) -> bool:
+    """A ground check's mask often leaves such a collider out on purpose, as it does a small, loose item."""
+    is_small = np.ptp(collider.points, axis=0).max() < min(body.width, body.height)
+    if collider.throws or (collider.may_move and is_small):
+        return True
     labels = f"{collider.name} {collider.layer} {collider.tag}"
     return bool(
         _HARMFUL.search(labels) or _BOUNDS.search(f"{collider.name.rpartition('/')[2]} {collider.layer}")

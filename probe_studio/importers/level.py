@@ -63,6 +63,7 @@ class Surface(NamedTuple):
     motion: Motion | None = None
     tag: str = ""
     endless: bool = False
+    throws: bool = False
 
 
 PLAIN = Surface()

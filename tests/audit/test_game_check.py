@@ -293,6 +293,25 @@ def test_a_collider_on_the_camera_is_a_bound_and_no_floor():
     assert [each.depends_on for each in found.findings] == ["hazard"]
 
 
+@pytest.mark.parametrize(
+    ("width", "marks", "doubt"),
+    [
+        (0.4, {"may_move": MovableBody("Thing", ps.Vec2(2, 0), 0.0)}, "hazard"),
+        (2, {"may_move": MovableBody("Thing", ps.Vec2(2, 0), 0.0)}, ""),
+        (0.4, {}, ""),
+        (2, {"throws": True}, "hazard"),
+    ],
+)
+def test_a_spring_or_a_small_loose_item_may_be_out_of_the_mask_on_purpose(width, marks, doubt):
+    thing = block("Thing", 2, 0, 2 + width, 0.4, "Default", **marks)
+    assert [each.depends_on for each in stood(imported(SOUND, colliders=(FLOOR, thing))).findings] == [doubt]
+
+
+def test_a_check_as_wide_as_the_body_meets_no_wall_in_a_slot_that_the_body_only_just_fits():
+    walls = block("Left", 1, 0, 2, 6), block("Right", 2 + BOX.width + 0.005, 0, 4, 6)
+    assert stood(scene_with(replace(SOUND, width=BOX.width), *walls)).findings == []
+
+
 def test_no_fix_puts_spikes_or_a_roof_in_the_mask_whatever_else_is_in_doubt():
     others = block("Room/Spikes", 1, 0, 3, 0.5, "Default"), block("Room/Roof", -6, 3, 0, 4, "Default")
     found = stood(imported(replace(SOUND, assumed=("shape",)), colliders=(FLOOR, *others)))

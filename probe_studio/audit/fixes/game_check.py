@@ -62,7 +62,8 @@ class _Search:
     def __init__(self, found: Audit, setup: Setup, judge: CheckJudge) -> None:
         self._found, self._setup, self._judge, self._scene = found, setup, judge, found.scene
         self._before = judge.faults(found.scene)
-        self._on_no_floor = np.array(list(map(may_be_no_floor, found.scene.colliders)))[judge.poses.owners]
+        no_floors = [may_be_no_floor(each, found.scene.capsule) for each in found.scene.colliders]
+        self._on_no_floor = np.array(no_floors)[judge.poses.owners]
         self._every = judge.places(self._before)
         by_spot = {(each.finding.kind, each.finding.worst): each for each in self._every}
         spots = {n: (each.kind, each.worst) for n, each in enumerate(found.findings) if each.is_of_the_check}
@@ -186,7 +187,7 @@ def _with_literal(text: str, was: float, value: float) -> str:
 def _other_changes(scene: Scene, cures: Callable[[Change], bool]) -> Iterator[Change]:
     check = scene.ground_check
     at = f", at {place_text(check.file, check.line)}" * bool(check.file)
-    floors = {each.layer for each in scene.colliders if not may_be_no_floor(each)}
+    floors = {each.layer for each in scene.colliders if not may_be_no_floor(each, scene.capsule)}
     if check.own_layer in (check.layers or [check.own_layer]) and floors.isdisjoint(("", check.own_layer)):
         layers = tuple(sorted(floors & {*(check.layers or ())} or floors))
         change = _mask_change(check, layers, "Set {mask} to {layers}", layers_text(layers))

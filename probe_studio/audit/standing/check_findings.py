@@ -10,7 +10,7 @@ import numpy as np
 
 from probe_studio.audit.assumptions import HAZARD, assumed_in
 from probe_studio.audit.findings import Finding
-from probe_studio.audit.hazards import is_harmful, may_be_no_floor
+from probe_studio.audit.hazards import is_unsafe, may_be_no_floor
 from probe_studio.audit.standing.check_poses import STEEPEST, CheckFault
 from probe_studio.audit.standing.game_check import CheckJudge, Place, finds_itself
 from probe_studio.controllers.catalogue import CONTROLLERS
@@ -43,8 +43,8 @@ def findings_of(judge: CheckJudge) -> list[Finding]:
     every = judge.places(judge.faults(scene))
     too_high = _too_high(judge, [each for each in every if each.fault == CheckFault.MASK])
     for place in every:
-        is_unmeant, doubt = may_be_no_floor if place.fault == CheckFault.MASK else is_harmful, ""
-        if place.fault != CheckFault.AIR and is_unmeant(_collider_at(judge, place)):
+        doubt = ""
+        if _is_unmeant(judge, place):
             doubt = HAZARD
         elif is_guess or any((judge.faults(each, place.rows) == CheckFault.NONE).all() for each in variants):
             doubt = "ground_check"
@@ -62,6 +62,12 @@ def findings_of(judge: CheckJudge) -> list[Finding]:
         some[0] = some[0]._replace(marks=np.vstack([some[0].marks, *(each.finding.marks for each in others)]))
         findings += [each._replace(depends_on=doubt, unreachable=unreachable) for each in some]
     return findings
+
+
+def _is_unmeant(judge: CheckJudge, place: Place) -> bool:
+    if place.fault == CheckFault.MASK:
+        return may_be_no_floor(_collider_at(judge, place), judge.scene.capsule)
+    return place.fault != CheckFault.AIR and is_unsafe(_collider_at(judge, place))
 
 
 def _way_to(offset: Vec2) -> float:

@@ -90,7 +90,9 @@ def _classified(scene: Scene, geometry: Geometry, found: RestPoses) -> Poses:
     soles, drops = found.soles + normals * (RESTING_GAP * on_wall[:, None]), np.zeros(len(angles))
     below = cast_each(geometry, circle(body.radius / 2), soles[on_wall] + (0.0, body.radius), DOWN)
     drops[on_wall] = np.where(below.owner >= 0, below.distance - body.radius / 2, math.inf)
-    kept = on_wall | ((angles <= STEEPEST) & geometry.can_stand_on(found.owners, normals))
+    kept = (angles <= STEEPEST) & geometry.can_stand_on(found.owners, normals)
+    # In a slot that is barely wider than the body, the gap on one side would put it into the other.
+    kept[on_wall] = are_clear(geometry, body, soles[on_wall], 0.0)
     return Poses(soles, found.contacts, angles, found.owners, found.stretches, sorts, firm, drops).taken(kept)
 
 
