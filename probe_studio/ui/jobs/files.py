@@ -17,7 +17,7 @@ from probe_studio.editing.lessons import Lesson, find_lessons, holds_work, lesso
 from probe_studio.physics.world import World
 from probe_studio.probes.catalogue import probe_warnings
 from probe_studio.scene.model import Scene
-from probe_studio.scene.reading import read_scene
+from probe_studio.scene.reading import parse_scene, read_scene
 from probe_studio.ui.cursor import busy_cursor
 from probe_studio.ui.dialogs import asking
 from probe_studio.ui.dialogs.waiting import waited_for
@@ -127,7 +127,8 @@ class Files(QObject):
     def open_copy(self, path: Path, lesson: Lesson | None = None) -> None:
         """Open a bundled scene, with no file behind it."""
         if self.confirm_discard():
-            self.show(read_scene(path).scene, lesson=lesson, example=True)
+            # Our own files are UTF-8, and the window starts sooner without the library that reads any text.
+            self.show(parse_scene(path.read_text("utf-8"), []), lesson=lesson, example=True)
 
     def remember_scene(self) -> None:
         """Note what is open, for the next start."""

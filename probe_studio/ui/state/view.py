@@ -100,7 +100,8 @@ class ViewModel(QObject):
         self._update_view(self.changed, theme=theme)
 
     def hide_layers(self, keys: Iterable[str]) -> None:
-        self._update_view(self.changed, hidden_layers=frozenset(keys))
+        if (hidden := frozenset(keys)) != self._view.hidden_layers:
+            self._update_view(self.changed, hidden_layers=hidden)
 
     def switch_layer(self, key: str) -> None:
         self.hide_layers(self._view.hidden_layers ^ {key})
