@@ -227,6 +227,8 @@ class Monkey:
         user.panes.tabs.edit_ground_check()
         QApplication.processEvents()
         if self.random.random() < 0.3:
+            # A check that was read from a file keeps the field for pasting among these.
+            user.control("More settings of the check").setChecked(True)
             user.control("Paste C#").selectAll()
             user.control("Paste C#").insert(self._any(_PASTED))
         self.fill(user.panes.tabs)
