@@ -88,6 +88,7 @@ class Monkey:
         timer.timeout.connect(self._answer)
         timer.start()
         try:
+            QApplication.processEvents()  # The toolbar shows a new scene's pickers when it is next laid out.
             for action in self.random.choices(list(weights), list(weights.values()), k=count):
                 self.done.append(action.__name__)
                 action()
