@@ -9,10 +9,11 @@ from probe_studio.scene.model import Collider
 
 _HARMFUL = re.compile(
     r"spike|thorn|lava|hazard|(?<!s)trap(?!door|ez)|(?<!s)kill|death|dead(ly|.?zone)|enem|(?<!see)saw|damage"
-    r"|hurt|fire(?!place)|acid",
+    r"|danger|respawn|hurt|fire(?!place)|acid",
     re.IGNORECASE,
 )
 _BOUNDS = re.compile("obstacle|roof|ceil|wall|bound|border|limit|barrier|camera", re.IGNORECASE)
+_EXITS = re.compile("finish|goal|portal|teleport", re.IGNORECASE)
 _CLIMBED = re.compile(r"ladder|(?<!un)(?<!non)climb|(?<![a-z])(rope|vine)", re.IGNORECASE)
 
 
@@ -22,7 +23,7 @@ def sounds_harmful(path: str, *labels: str) -> bool:
 
 
 def is_unsafe(collider: Collider) -> bool:
-    return collider.throws or sounds_harmful(collider.name, collider.layer, collider.tag)
+    return collider.reacts or sounds_harmful(collider.name, collider.layer, collider.tag)
 
 
 def may_be_climbed(collider: Collider) -> bool:
@@ -34,9 +35,8 @@ def may_be_climbed(collider: Collider) -> bool:
 def may_be_no_floor(collider: Collider, body: Capsule) -> bool:
     """A ground check's mask often leaves such a collider out on purpose, as it does a small, loose item."""
     is_small = np.ptp(collider.points, axis=0).max() < min(body.width, body.height)
-    if collider.throws or (collider.may_move and is_small):
+    if collider.reacts or (collider.may_move and is_small):
         return True
     labels = f"{collider.name} {collider.layer} {collider.tag}"
-    return bool(
-        _HARMFUL.search(labels) or _BOUNDS.search(f"{collider.name.rpartition('/')[2]} {collider.layer}")
-    )
+    own = f"{collider.name.rpartition('/')[2]} {collider.layer}"
+    return bool(_HARMFUL.search(labels) or _BOUNDS.search(own) or _EXITS.search(f"{own} {collider.tag}"))

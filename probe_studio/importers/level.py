@@ -63,7 +63,7 @@ class Surface(NamedTuple):
     motion: Motion | None = None
     tag: str = ""
     endless: bool = False
-    throws: bool = False
+    reacts: bool = False
 
 
 PLAIN = Surface()

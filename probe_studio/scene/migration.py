@@ -24,7 +24,7 @@ _ADDED_KEYS: dict[int, dict[tuple[str, ...], tuple[str, ...]]] = {
             "layer",
             "tag",
             "endless",
-            "throws",
+            "reacts",
             "motion",
             "may_move",
             "one_way_margin",

@@ -69,7 +69,7 @@ class Collider:
     side_arc: float = 0.0  # There is no friction in this arc about its left and its right.
     tag: str = ""  # Its tag in the game.
     endless: bool = False  # It stands for a wall or a ceiling that has no end, so its top is no ground.
-    throws: bool = False  # In the game it is a spring or a belt. No controller here follows that.
+    reacts: bool = False  # In the game it is a spring or a belt, or its script sends the player elsewhere.
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "points", _checked_points(self.points, self.closed))

@@ -192,7 +192,7 @@ COLLIDER = object_of(
         "layer": TEXT,
         "tag": TEXT,
         "endless": FLAG,
-        "throws": FLAG,
+        "reacts": FLAG,
         "motion": MOTION,
         "may_move": MOVABLE_BODY,
         **dict.fromkeys(("one_way_margin", "effector_angle", "surface_arc", "side_arc"), NUMBER),

@@ -299,7 +299,7 @@ def test_a_collider_on_the_camera_is_a_bound_and_no_floor():
         (0.4, {"may_move": MovableBody("Thing", ps.Vec2(2, 0), 0.0)}, "hazard"),
         (2, {"may_move": MovableBody("Thing", ps.Vec2(2, 0), 0.0)}, ""),
         (0.4, {}, ""),
-        (2, {"throws": True}, "hazard"),
+        (2, {"reacts": True}, "hazard"),
     ],
 )
 def test_a_spring_or_a_small_loose_item_may_be_out_of_the_mask_on_purpose(width, marks, doubt):

@@ -179,10 +179,10 @@ def test_an_unmarked_body_is_the_player_if_keys_steer_it(tmp_path, code, name):
     assert ("Otter/Shape" in imported.by_name) == (name is None)
 
 
-@pytest.mark.parametrize(("bounciness", "throws"), [(0.2, False), (0.9, True)])
-def test_a_springy_floor_is_marked(tmp_path, bounciness, throws):
+@pytest.mark.parametrize(("bounciness", "reacts"), [(0.2, False), (0.9, True)])
+def test_a_springy_floor_is_marked(tmp_path, bounciness, reacts):
     floor = thing(10, "Floor", box(m_Material=asset(tmp_path, 3, bounciness=bounciness)))
-    assert [each.throws for each in Imported(scene(tmp_path, floor)).colliders] == [throws]
+    assert [each.reacts for each in Imported(scene(tmp_path, floor)).colliders] == [reacts]
 
 
 def test_what_the_rigid_body_does_not_follow_is_a_warning(tmp_path):

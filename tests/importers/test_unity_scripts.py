@@ -498,3 +498,42 @@ def test_the_line_of_a_new_check_is_under_the_body_whichever_way_that_faces(tmp_
     for facing in (1, -1):
         check = level(line, facing).ground_check
         assert (check.shape, check.x, check.y, check.assumed) == ("box", 0, 0, ())
+
+
+@pytest.mark.parametrize(
+    ("other", "assumed"),
+    [
+        ("Physics2D.Raycast(feet.position + Vector3.down / 10, Vector2.left, 0.5f, mask)", ("shape",)),
+        ("Physics2D.OverlapCircle(feet.position + Vector3.right * 0.7f, 0.1f, mask)", ("shape",)),
+        ("Physics2D.Raycast(feet.position, Vector2.right, 0.5f, 1 << 0)", ()),
+        (WALL, ()),
+    ],
+)
+def test_a_query_beside_the_soles_that_allows_the_same_jump_leaves_the_check_in_doubt(
+    tmp_path, other, assumed
+):
+    assert gated(tmp_path, f"({CIRCLE} || {other})").ground_check.assumed == assumed
+
+
+def test_a_wall_jump_leaves_no_doubt_however_low_its_query_is(tmp_path):
+    low = "Physics2D.Raycast(feet.position, Vector2.right, 0.5f, mask)"
+    kick = f"if ({KEY} && {low}) body.velocity = new Vector2(-pace, leap);"
+    assert gated(tmp_path, CIRCLE, before=kick).ground_check.assumed == ()
+
+
+@pytest.mark.parametrize(
+    ("handler", "rest", "reacts"),
+    [
+        ('Invoke("Next", 2);', "void Next() { SceneManager.LoadScene(1); }", True),
+        ("other.transform.position = Vector3.zero;", "", True),
+        ("other.rigidbody.AddForce(Vector2.up * 900);", "", True),
+        ("other.gameObject.GetComponent<Health>().TakeDamage(1);", "", True),
+        ("GetComponent<AudioSource>().Play();", "", False),
+        ("other.transform.SetParent(transform);", "void Update() { this.transform.position += way; }", False),
+    ],
+)
+def test_a_collider_whose_script_sends_the_player_elsewhere_is_marked(tmp_path, handler, rest, reacts):
+    members = f"void OnCollisionEnter2D(Collision2D other) {{ {handler} }} {rest}"
+    own = script(tmp_path, 8, "Thing", f"public class NAME : MonoBehaviour {{ {members} }}")
+    found = Imported(scene(tmp_path, thing(10, "Floor", box(20, 1)), thing(20, "Slab", box(), own)))
+    assert {each.name: each.reacts for each in found.colliders} == {"Floor": False, "Slab": reacts}

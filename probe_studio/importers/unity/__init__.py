@@ -26,8 +26,9 @@ from probe_studio.importers.unity.player import (
     why_no_collision,
 )
 from probe_studio.importers.unity.project import Project, layer_names
+from probe_studio.importers.unity.reacting import with_reactions_marked
 from probe_studio.importers.unity.tilemaps import Tiles
-from probe_studio.importers.unity.unfollowed import note_unfollowed, with_throwers_marked
+from probe_studio.importers.unity.unfollowed import note_unfollowed
 from probe_studio.scene.limits import MAX_COORDINATE, MAX_SEGMENTS
 from probe_studio.scene.model import Floats
 from probe_studio.scene.vector import Vec2
@@ -48,7 +49,7 @@ def read(path: Path, level: Level) -> None:
         level.players = [] if own else likely_players(project)
         rules = Rules(layer_names(project), why_no_collision(player, project), partial(is_actor, project))
         ground = with_movable_bodies(list(ground_of(nodes, rules, level)), nodes, project)
-        ground = with_throwers_marked(ground, project)
+        ground = with_reactions_marked(ground, project)
         in_2d = [each for each in ground if each.collider.kind not in solids.KINDS]
         _check_point_count(in_2d, level)
         marker = own.node if own else start_of(nodes)

@@ -1,5 +1,6 @@
 """The ground check that gates the player's jump, as the scene records it."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
@@ -18,6 +19,7 @@ from probe_studio.importers.unity.project import layer_name
 from probe_studio.importers.unity.provenance import Nudge, Settings, sources_of
 from probe_studio.importers.unity.queries import (
     UnreadableError,
+    extent_of,
     is_under_feet,
     joined,
     plain,
@@ -27,6 +29,7 @@ from probe_studio.importers.unity.sensors import settings_of_sensor
 from probe_studio.scene.ground_check import SETTINGS, GroundCheck, reach_of
 
 _RESTING_GAP = 0.005  # Metres. Unity keeps a body at least this far from the ground.
+_SKIMMING = 0.1  # Widths of the body. A ledge's corner may hold round feet this far above their soles.
 
 
 class Found(NamedTuple):
@@ -54,14 +57,16 @@ def ground_check_of(gate: Gate, ground: Sequence[Node]) -> Found:
     steps = {step for jump in gate.jumps for step in jump.steps}
     settings = cache(partial(settings_of_sensor, game))
     candidates, failures = list[_Candidate](), dict[Step, str]()
+    aside = list[tuple[Step, Settings]]()
     for sensor in depths:
         try:
             tests = tests_on(sensor, steps, gate)
-            found = (
-                _candidate(sensor, n, each, tests, game, ground)
-                for n, each in enumerate(settings(sensor, None))
-            )
-            candidates += [each for each in found if each and is_under_feet(each.check, game.size)]
+            for place, query in enumerate(settings(sensor, None)):
+                found = _candidate(sensor, place, query, tests, game, ground)
+                if found and is_under_feet(found.check, game.size):
+                    candidates.append(found)
+                else:
+                    aside.append((sensor, query))
         except UnreadableError as error:
             failures[sensor] = f"at {sensor.node.at}, {error}"
     # A collision that gives a jump back, as with an enemy's head or a death, finds none of the level.
@@ -106,9 +111,22 @@ def ground_check_of(gate: Gate, ground: Sequence[Node]) -> Found:
         check = joined([with_sources(each) for each in chosen])
     except UnreadableError as error:
         raise UnreadableError(f"at {sensors[0].node.at}, {error}") from None
+    # A wall jump is another statement. What allows this same jump, from as low as the soles, finds ledges.
+    shared = _depths([each for each in gate.jumps if _depths([each]).keys() & sensors])
+    doubts += [
+        f"the query at {sensor.node.at} may find the ground too"
+        for sensor, query in aside
+        if shared.get(sensor, math.inf) <= nearest and _skims_the_ground(query, check, game)
+    ][:1]
     check = replace(check, assumed=tuple(dict.fromkeys((*check.assumed, *["shape"] * bool(doubts)))))
     doubts += (why for each in chosen for why in each.doubts)
     return Found(check, sensors, list(dict.fromkeys(doubts)), chosen[0].triggers)
+
+
+def _skims_the_ground(query: Settings, check: GroundCheck, game: Game) -> bool:
+    other = GroundCheck(**plain(query, game.layers))
+    shares_a_layer = other.layers is None or check.layers is None or {*other.layers} & {*check.layers}
+    return bool(shares_a_layer) and extent_of(other, game.size)[0].y < _SKIMMING * game.size.x
 
 
 def _same(one: object, other: object) -> bool:

@@ -9,27 +9,15 @@ from probe_studio.common.words import first_few
 from probe_studio.importers.character import Character
 from probe_studio.importers.level import LevelShape
 from probe_studio.importers.unity.contacts import material_of
-from probe_studio.importers.unity.documents import Record
 from probe_studio.importers.unity.ground import GroundCollider
-from probe_studio.importers.unity.hierarchy import Node
 from probe_studio.importers.unity.player import PlayerObject
 from probe_studio.importers.unity.project import Project
+from probe_studio.importers.unity.reacting import is_belt
 from probe_studio.scene.vector import ANGLE_SLOP
 
 _CONTACT_OFFSET = 0.01  # Unity's default, and the skin that our Box2D has.
 _MOST_NAMED = 6
-_SPRINGY = 0.5  # A body soon comes to rest on what is less bouncy.
 _STEEPEST, _SHORTEST = 60.0, 0.5  # Degrees and units. Any other face is not meant to be stood on.
-
-
-def with_throwers_marked(ground: list[GroundCollider], project: Project) -> list[GroundCollider]:
-    def marked(each: GroundCollider) -> GroundCollider:
-        project.level.work()
-        node, collider = (each.composite or each)[:2]
-        throws = _is_belt(node, collider) or material_of(node, collider, project).bounciness >= _SPRINGY
-        return each._replace(surface=each.surface._replace(throws=True)) if throws else each
-
-    return list(map(marked, ground))
 
 
 def note_unfollowed(
@@ -50,7 +38,7 @@ def note_unfollowed(
         node, collider = (each.composite or each)[:2]
         if (bounciness := material_of(node, collider, project).bounciness) > 0:
             bouncy[f"{node.name} ({bounciness:g})"] = None
-        if _is_belt(node, collider):
+        if is_belt(node, collider):
             belts[node.name] = None
     for names, what in (
         (bouncy, "have bounciness, and here nothing bounces"),
@@ -71,10 +59,6 @@ def note_unfollowed(
     for sentence in said:
         project.level.assume(sentence)
     character.warnings += said
-
-
-def _is_belt(node: Node, collider: Record) -> bool:
-    return collider.flag("m_UsedByEffector") and node.component("SurfaceEffector2D") is not None
 
 
 def _has_top_outside_arc(shape: LevelShape) -> bool:
