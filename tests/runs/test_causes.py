@@ -157,6 +157,28 @@ def test_a_rigid_body_that_hangs_on_a_corner_is_not_told_of_the_floor_far_below(
     assert "below" not in cause.text
 
 
+@pytest.mark.parametrize("way", [-1, 1])
+def test_a_slick_box_that_hangs_on_a_wall_of_tiles_is_told_of_the_seam(way):
+    def tile(name, bottom):
+        return solid(name, (way, bottom), (2 * way, bottom), (2 * way, bottom + 1), (way, bottom + 1))
+
+    level = [tile("Lower", -1), tile("Upper", 0), solid("Floor", (-9, -7), (9, -7), (9, -6), (-9, -6))]
+    body, inputs = Capsule(shape="box", size=(1, 1)), hold(way, 40)
+    run = played("rigidbody", body, level, (0.486 * way, 0.015), inputs, gravity=9.81, speed=6, friction=0)
+    cause = first_cause(*run, "stuck")
+    assert (cause.code, cause.collider.name, cause.at) == ("hangs-on-seam", "Lower", approx((way, 0)))
+    assert cause.text.endswith("'Upper' covers it.")
+
+
+@pytest.mark.parametrize("way", [-1, 1])
+def test_round_feet_that_hang_on_a_step_are_not_told_of_their_flag(way):
+    """The feet are 0.4 in radius, so with the soles at 0.15 a corner at 0.45 meets them at 76°."""
+    step = solid("Step", (way, 0), (2 * way, 0), (2 * way, 0.45), (way, 0.45))
+    run = played("rigidbody", BALL, [block(-9, 9, 0), step], (0.6 * way, 0.15), hold(way, 60), speed=5)
+    cause = first_cause(*run, "stuck")
+    assert (cause.code, cause.settings) == ("held-by-friction", ("friction",))
+
+
 def test_a_log_that_starts_among_tiles_is_told_its_depth_under_the_surface():
     tiles = [
         solid("t", (x, y - 1), (x + 1, y - 1), (x + 1, y), (x, y)) for x in range(-3, 3) for y in (0, -1, -2)

@@ -27,6 +27,7 @@ _NO_MOVE = 5e-6  # Metres. Less than this is the rounding of a float32.
 _STOPPED = 0.05  # A body that keeps less of its speed than this has been stopped.
 _KEEPS_UP = 0.95  # A body that goes less of its platform's way than this is left behind.
 _LIP = 0.1  # Of the body's height.
+_STEEPEST_FLOOR = 60.0  # Degrees. A steeper contact bears a body only while a key presses it in.
 _CEILING_TILT = 100.0  # Degrees.
 _PARALLEL = 1e-3  # The sine of an angle.
 
@@ -142,7 +143,8 @@ def _is_whole(contact: SolvedContact) -> bool:
 
 def _cling(stepped: StepResult, acting: list[SolvedContact], fall: float) -> Iterator[Fact]:
     """The body hangs if the sides' own push would not carry its weight, and nothing is under it."""
-    if not acting or any(_role(each) == "floor" for each in acting) or abs(stepped.velocity.y) > _STILL:
+    stands = any(_role(each) == "floor" and tilt(each.normal) <= _STEEPEST_FLOOR for each in acting)
+    if not acting or stands or abs(stepped.velocity.y) > _STILL:
         return
     most = max(acting, key=lambda each: each.drag.y)
     if most.drag.y > 0 and sum(each.push * each.normal.y for each in acting) < fall - _STILL:

@@ -1,5 +1,7 @@
 """What the level and the body's motion show of an event, with no steps. A log needs no model for these."""
 
+from itertools import product
+
 from probe_studio.physics.faces import Contact
 from probe_studio.physics.resting import rest_near
 from probe_studio.physics.sweep import overlapped_by
@@ -7,13 +9,14 @@ from probe_studio.physics.tolerances import NOTICEABLE, ROUNDING, TOUCHING
 from probe_studio.runs.causes.cast_geometry import first_obstacle
 from probe_studio.runs.causes.evidence import Cause, Evidence
 from probe_studio.runs.causes.own_casts import cast_frame
-from probe_studio.runs.causes.reasons import reason
+from probe_studio.runs.causes.reasons import Reason, reason
 from probe_studio.runs.terrain import BESIDE, is_floor
 from probe_studio.runs.terrain.lips import THICKEST_SKIN, Lip, blocking_lip
 from probe_studio.scene.shape import POINT
 from probe_studio.scene.vector import Vec2, tilt
 
 _TOUCH = 0.05  # Radii. The distance takes in an engine's margin.
+_LEVEL = 0.7  # The y of a normal. A face with less is a side.
 
 
 def at_lip(lip: Lip, cause: Cause) -> Cause:
@@ -31,27 +34,45 @@ def stopped_by_lip(frame: Evidence) -> Cause | None:
 
 
 def held_up(frame: Evidence) -> Cause | None:
-    """What keeps a body in the air: a joint of one-way colliders, a wedge, or a corner."""
+    """What keeps a body in the air: a joint of one-way colliders, a wedge, a corner, or a seam in a wall."""
     if frame.trace.state.grounded:
         return None
     near = _near_feet(frame, frame.trace.state.position)
+    if frame.setup.controller.is_rigid_body and (seam := _on_seam(frame, near)):
+        return seam
     if all(each.face.collider.one_way for each in near) and (joint := between_one_ways(frame)):
         return joint
     sides = [each.normal for each in near if each.normal.y >= 0 and each.normal.x]
     if len({each.x > 0 for each in sides}) > 1 and any(each.y for each in sides):
         return frame.cause(reason("wedged"))
-    if any(
+    corner = next((each for each in near if _is_top_corner(frame, each)), None)
+    if corner is None or _has_floor(frame, near):
+        return None
+    return _at(frame, corner, reason("hangs-on-corner", collider=corner.face.collider))
+
+
+def _has_floor(frame: Evidence, near: list[Contact]) -> bool:
+    return any(
         each.normal == each.face.normal and is_floor(frame.setup, each.normal, each.face.collider)
         for each in near
-    ):
-        return None
-    corner = next((each for each in near if _is_top_corner(frame, each)), None)
-    if corner is None:
-        return None
-    collider = corner.face.collider
-    return frame.cause(reason("hangs-on-corner", collider=collider), collider=collider)._replace(
-        at=corner.point
     )
+
+
+def _at(frame: Evidence, contact: Contact, why: Reason) -> Cause:
+    return frame.cause(why, collider=contact.face.collider)._replace(at=contact.point)
+
+
+def _on_seam(frame: Evidence, near: list[Contact]) -> Cause | None:
+    """Box2D meets each collider by itself, so the skin of a box rests on a top that another one covers."""
+    if not frame.setup.scene.capsule.is_box or _has_floor(frame, near):
+        return None
+    low = [each for each in near if each.point.y <= frame.trace.state.position.y]
+    tops, bottoms = ([each for each in low if each.face.normal.y * way > _LEVEL] for way in (1, -1))
+    for top, bottom in product(tops, bottoms):
+        if top.face.owner != bottom.face.owner and (top.point - bottom.point).length <= TOUCHING:
+            why = reason("hangs-on-seam", collider=top.face.collider, other=bottom.face.collider)
+            return _at(frame, top, why)
+    return None
 
 
 def between_one_ways(frame: Evidence) -> Cause | None:
