@@ -312,6 +312,20 @@ def test_a_check_as_wide_as_the_body_meets_no_wall_in_a_slot_that_the_body_only_
     assert stood(scene_with(replace(SOUND, width=BOX.width), *walls)).findings == []
 
 
+def test_a_check_inside_a_one_way_platform_is_not_said_to_find_the_wall_beside_it():
+    level = block("Wall", 2, 0, 3, 6), block("Cloud", 0, 2, 2.5, 4, one_way=True)
+    assert stood(scene_with(replace(SOUND, width=BOX.width), *level)).findings == []
+
+
+@pytest.mark.parametrize("fall", [0, 0.01, -0.01])
+def test_a_ledge_that_is_not_quite_level_is_judged_as_a_level_one(fall):
+    """The circle misses from 0.1 past the edge, and the body stands firm up to 0.2."""
+    shelf = solid("Shelf", (0, 2), (2, 2), (2, 3 - fall), (0, 3))
+    found = stood(scene_with(GroundCheck("circle", 0.1), shelf)).findings
+    assert [each.cause.code for each in found] == ["check-ledge"] * 2
+    assert [each.cause.values["past"] for each in found] == [approx(0.15, abs=0.04)] * 2
+
+
 def test_no_fix_puts_spikes_or_a_roof_in_the_mask_whatever_else_is_in_doubt():
     others = block("Room/Spikes", 1, 0, 3, 0.5, "Default"), block("Room/Roof", -6, 3, 0, 4, "Default")
     found = stood(imported(replace(SOUND, assumed=("shape",)), colliders=(FLOOR, *others)))

@@ -537,3 +537,10 @@ def test_a_collider_whose_script_sends_the_player_elsewhere_is_marked(tmp_path, 
     own = script(tmp_path, 8, "Thing", f"public class NAME : MonoBehaviour {{ {members} }}")
     found = Imported(scene(tmp_path, thing(10, "Floor", box(20, 1)), thing(20, "Slab", box(), own)))
     assert {each.name: each.reacts for each in found.colliders} == {"Floor": False, "Slab": reacts}
+
+
+@pytest.mark.parametrize(
+    ("walk", "is_assumed"), [(WALK, False), (f"{WALK} body.gravityScale = Brain.Now;", True)]
+)
+def test_a_gravity_that_cannot_be_followed_may_hold_the_body_on_a_slope(tmp_path, walk, is_assumed):
+    assert ("slope_handling" in character(tmp_path, player(mover(tmp_path, walk))).assumed) == is_assumed

@@ -179,6 +179,16 @@ def test_round_feet_that_hang_on_a_step_are_not_told_of_their_flag(way):
     assert (cause.code, cause.settings) == ("held-by-friction", ("friction",))
 
 
+@pytest.mark.parametrize("way", [-1, 1])
+def test_a_slick_body_that_climbs_a_leaning_wall_to_the_roof_is_told_of_the_lean(way):
+    """At 6 m/s, a lean of 3° lifts it by 0.31 m/s in each frame, and gravity takes only 0.16."""
+    wall = solid("Wall", (way, 0), (3 * way, 0), (3 * way, 4), ((1 + 4 * math.tan(math.radians(3))) * way, 4))
+    level = [block(-9, 9, 0), wall, solid("Roof", (-9, 3), (9, 3), (9, 5), (-9, 5))]
+    run = played("rigidbody", BOX, level, (0.68 * way, 1.9), hold(way, 90), gravity=9.81, speed=6, friction=0)
+    cause = first_cause(*run, "stuck")
+    assert (cause.code, cause.collider.name, cause.values["tilt"]) == ("borne-by-lean", "Wall", approx(87))
+
+
 def test_a_log_that_starts_among_tiles_is_told_its_depth_under_the_surface():
     tiles = [
         solid("t", (x, y - 1), (x + 1, y - 1), (x + 1, y), (x, y)) for x in range(-3, 3) for y in (0, -1, -2)

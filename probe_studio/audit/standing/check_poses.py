@@ -19,12 +19,13 @@ from probe_studio.scene.ground_check import (
     CONTACT_GAP,
 )
 from probe_studio.scene.model import Floats, Ints, Scene
-from probe_studio.scene.shape import circle
+from probe_studio.scene.shape import POINT, circle
 from probe_studio.scene.vector import ANGLE_SLOP, DOWN, Vec2, tilts
 
 RESTING_GAP = 0.75 * CONTACT_GAP  # Box2D keeps a body this far from what it is pressed to.
 FIRM = 0.25  # Widths. A body whose middle is further past an edge is on its way off.
 STEEPEST, _UPRIGHT = 46.0, 85.0  # Degrees. Between a slope and a wall, a game may want either verdict.
+_NEARLY_LEVEL = 5.0  # Degrees.
 HIGH = 0.5  # Heights of the body. A player notices a check that reaches this far.
 
 
@@ -76,9 +77,10 @@ def poses_in(
 
 def _classified(scene: Scene, geometry: Geometry, found: RestPoses) -> Poses:
     body, normals = scene.capsule, found.normals[:, :2]
-    angles, aside = tilts(normals), np.abs(found.contacts[:, 0] - found.soles[:, 0])
+    contacts, is_tilted = _with_tilted_ledges(geometry, body, found)
+    angles, aside = tilts(normals), np.abs(contacts[:, 0] - found.soles[:, 0])
     is_level = angles <= ANGLE_SLOP
-    on_edge = (is_level & (aside > ROUNDING)) if body.is_box else ~found.on_face
+    on_edge = (is_tilted | is_level & (aside > ROUNDING)) if body.is_box else ~found.on_face
     on_wall = found.on_face & (angles >= _UPRIGHT)
     sorts = np.select(
         [on_wall, on_edge, is_level], [CheckFault.WALL, CheckFault.LEDGE, CheckFault.FLOOR], CheckFault.SLOPE
@@ -93,7 +95,27 @@ def _classified(scene: Scene, geometry: Geometry, found: RestPoses) -> Poses:
     kept = (angles <= STEEPEST) & geometry.can_stand_on(found.owners, normals)
     # In a slot that is barely wider than the body, the gap on one side would put it into the other.
     kept[on_wall] = are_clear(geometry, body, soles[on_wall], 0.0)
-    return Poses(soles, found.contacts, angles, found.owners, found.stretches, sorts, firm, drops).taken(kept)
+    if geometry.has_one_way:  # A check that passes through a platform finds that, and not the wall.
+        rows = np.flatnonzero(kept & on_wall)
+        kept[rows] = [geometry.is_clear(body.parts, each, 0.0) for each in soles[rows].tolist()]
+    return Poses(soles, contacts, angles, found.owners, found.stretches, sorts, firm, drops).taken(kept)
+
+
+def _with_tilted_ledges(geometry: Geometry, body: Capsule, found: RestPoses) -> tuple[Floats, Flags]:
+    """The contacts, and which are now the edge of a ledge that is not quite level.
+
+    A box rests on that by one corner, as it does on a slope, but with its middle over the drop.
+    """
+    contacts, angles = found.contacts.copy(), tilts(found.normals[:, :2])
+    tilted = (angles > ANGLE_SLOP) & (angles <= _NEARLY_LEVEL) & body.is_box
+    reach = body.width * math.tan(math.radians(_NEARLY_LEVEL))
+    tilted[tilted] = (
+        cast_each(geometry, POINT, found.soles[tilted] + (0.0, NOTICEABLE), DOWN, reach).owner < 0
+    )
+    for row in np.flatnonzero(tilted).tolist():
+        if edge := geometry.closest_point(found.soles[row].tolist()):
+            contacts[row] = edge.point
+    return contacts, tilted
 
 
 def _in_the_air(geometry: Geometry, body: Capsule, poses: Poses, counted: Flags) -> Poses:

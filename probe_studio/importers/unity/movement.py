@@ -107,8 +107,8 @@ def _minds_slopes(gate: Gate, standing: Trial, falling: Trial) -> bool:
     ):
         return True
     on_ground, in_air = (_pinned(each, Vec2(0.0, -1.0)).part("y").number for each in (standing, falling))
-    is_weightless = standing.of_body("gravityScale").number == 0
-    return is_weightless or (on_ground == 0 and in_air != 0) or standing.is_frozen
+    may_be_weightless = not standing.of_body("gravityScale").number
+    return may_be_weightless or (on_ground == 0 and in_air != 0) or standing.is_frozen
 
 
 def _jump(found: Movement, gate: Gate, sensors: list[Step], rising: Trial) -> None:

@@ -34,7 +34,7 @@ def stopped_by_lip(frame: Evidence) -> Cause | None:
 
 
 def held_up(frame: Evidence) -> Cause | None:
-    """What keeps a body in the air: a joint of one-way colliders, a wedge, a corner, or a seam in a wall."""
+    """What keeps a body in the air: a joint of one-way colliders, a wedge, a corner, or a wall."""
     if frame.trace.state.grounded:
         return None
     near = _near_feet(frame, frame.trace.state.position)
@@ -46,9 +46,14 @@ def held_up(frame: Evidence) -> Cause | None:
     if len({each.x > 0 for each in sides}) > 1 and any(each.y for each in sides):
         return frame.cause(reason("wedged"))
     corner = next((each for each in near if _is_top_corner(frame, each)), None)
-    if corner is None or _has_floor(frame, near):
+    if _has_floor(frame, near):
         return None
-    return _at(frame, corner, reason("hangs-on-corner", collider=corner.face.collider))
+    if corner:
+        return _at(frame, corner, reason("hangs-on-corner", collider=corner.face.collider))
+    pressed = (each for each in near if each.normal.y > 0 and each.normal.x * frame.pressed.move < 0)
+    if frame.setup.controller.is_rigid_body and (wall := next(pressed, None)):
+        return _at(frame, wall, reason("borne-by-lean", collider=wall.face.collider, tilt=tilt(wall.normal)))
+    return None
 
 
 def _has_floor(frame: Evidence, near: list[Contact]) -> bool:

@@ -130,6 +130,10 @@ REASONS: dict[str, tuple[tuple[str, ...], *tuple[str, ...]]] = {
     "pressed-in": (("friction",), "The key presses it in, and friction is {friction:g}."),
     "between-one-ways": ((), "It is caught where the one-way {first.quoted} meets {second.quoted}."),
     "hangs-on-corner": ((), "It hangs on the top corner of {collider.quoted}, which counts as no ground."),
+    "borne-by-lean": (
+        (),
+        "The key presses it into {collider.quoted}, which is only {tilt:angle} steep, and so bears it up.",
+    ),
     "hangs-on-seam": (
         (),
         "It hangs on a seam in the wall. Box2D takes the top of {collider.quoted} for a floor, though "
