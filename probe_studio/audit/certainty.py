@@ -106,7 +106,9 @@ def standing_audit(scene: Scene, world: World, probe: Probe, step: float, progre
 
 def _doubt_of_the_level(finding: Finding, on: Collider | None, setup: Setup) -> str:
     values, facts = (finding.cause.values, finding.cause.facts) if finding.cause else ({}, ())
-    met = [each for each in (on, *values.values()) if isinstance(each, Collider)]
+    lip = finding.cause.lip if finding.cause else None
+    sides = (lip.before, lip.beyond) if lip else ()
+    met = [each for each in (on, *sides, *values.values()) if isinstance(each, Collider)]
     if any(map(is_unsafe, met)):
         return HAZARD
     if any(each.may_move and not each.motion for each in met):

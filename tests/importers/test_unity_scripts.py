@@ -528,6 +528,8 @@ def test_a_wall_jump_leaves_no_doubt_however_low_its_query_is(tmp_path):
         ("other.transform.position = Vector3.zero;", "", True),
         ("other.rigidbody.AddForce(Vector2.up * 900);", "", True),
         ("other.gameObject.GetComponent<Health>().TakeDamage(1);", "", True),
+        ("Destroy(other.gameObject);", "", True),
+        ("Destroy(gameObject, 1);", "", False),
         ("GetComponent<AudioSource>().Play();", "", False),
         ("other.transform.SetParent(transform);", "void Update() { this.transform.position += way; }", False),
     ],
@@ -544,3 +546,21 @@ def test_a_collider_whose_script_sends_the_player_elsewhere_is_marked(tmp_path, 
 )
 def test_a_gravity_that_cannot_be_followed_may_hold_the_body_on_a_slope(tmp_path, walk, is_assumed):
     assert ("slope_handling" in character(tmp_path, player(mover(tmp_path, walk))).assumed) == is_assumed
+
+
+@pytest.mark.parametrize(
+    ("act", "rest", "reacts"),
+    [
+        ("body.bodyType = RigidbodyType2D.Static;", "", True),
+        ("Fail();", "void Fail() { SceneManager.LoadScene(0); }", True),
+        ("transform.position = Vector3.zero;", "", True),
+        ("leap = 11;", "void Fail() { SceneManager.LoadScene(0); }", False),
+    ],
+)
+def test_a_tag_at_which_the_player_s_own_script_ends_its_stay_is_marked(tmp_path, act, rest, reacts):
+    members = (
+        f'void OnCollisionEnter2D(Collision2D c) {{ if (c.gameObject.tag == "Goo") {{ {act} }} }} {rest}'
+    )
+    level = thing(10, "Floor", box(20, 1)), thing(20, "Slab", box(), m_TagString="Goo")
+    found = Imported(scene(tmp_path, *level, player(mover(tmp_path, WALK, members))))
+    assert {each.name: each.reacts for each in found.colliders} == {"Floor": False, "Slab": reacts}

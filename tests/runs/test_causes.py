@@ -158,11 +158,16 @@ def test_a_rigid_body_that_hangs_on_a_corner_is_not_told_of_the_floor_far_below(
 
 
 @pytest.mark.parametrize("way", [-1, 1])
-def test_a_slick_box_that_hangs_on_a_wall_of_tiles_is_told_of_the_seam(way):
-    def tile(name, bottom):
-        return solid(name, (way, bottom), (2 * way, bottom), (2 * way, bottom + 1), (way, bottom + 1))
+@pytest.mark.parametrize("overlap", [0, 3])
+def test_a_slick_box_that_hangs_on_a_wall_of_tiles_is_told_of_the_seam(way, overlap):
+    def tile(name, bottom, top):
+        return solid(name, (way, bottom), (2 * way, bottom), (2 * way, top), (way, top))
 
-    level = [tile("Lower", -1), tile("Upper", 0), solid("Floor", (-9, -7), (9, -7), (9, -6), (-9, -6))]
+    level = [
+        tile("Lower", -1, 0),
+        tile("Upper", -overlap, 2),
+        solid("Floor", (-9, -7), (9, -7), (9, -6), (-9, -6)),
+    ]
     body, inputs = Capsule(shape="box", size=(1, 1)), hold(way, 40)
     run = played("rigidbody", body, level, (0.486 * way, 0.015), inputs, gravity=9.81, speed=6, friction=0)
     cause = first_cause(*run, "stuck")

@@ -49,7 +49,7 @@ def read(path: Path, level: Level) -> None:
         level.players = [] if own else likely_players(project)
         rules = Rules(layer_names(project), why_no_collision(player, project), partial(is_actor, project))
         ground = with_movable_bodies(list(ground_of(nodes, rules, level)), nodes, project)
-        ground = with_reactions_marked(ground, project)
+        ground = with_reactions_marked(ground, player, project)
         in_2d = [each for each in ground if each.collider.kind not in solids.KINDS]
         _check_point_count(in_2d, level)
         marker = own.node if own else start_of(nodes)

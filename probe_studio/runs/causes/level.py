@@ -50,17 +50,23 @@ def held_up(frame: Evidence) -> Cause | None:
         return None
     if corner:
         return _at(frame, corner, reason("hangs-on-corner", collider=corner.face.collider))
-    pressed = (each for each in near if each.normal.y > 0 and each.normal.x * frame.pressed.move < 0)
+    pressed = (
+        each
+        for each in filter(_is_on_face, near)
+        if each.normal.y > 0 and each.normal.x * frame.pressed.move < 0
+    )
     if frame.setup.controller.is_rigid_body and (wall := next(pressed, None)):
         return _at(frame, wall, reason("borne-by-lean", collider=wall.face.collider, tilt=tilt(wall.normal)))
     return None
 
 
+def _is_on_face(contact: Contact) -> bool:
+    """At a corner, the normal is a blend of those of two faces."""
+    return (contact.normal - contact.face.normal).length <= TOUCHING
+
+
 def _has_floor(frame: Evidence, near: list[Contact]) -> bool:
-    return any(
-        each.normal == each.face.normal and is_floor(frame.setup, each.normal, each.face.collider)
-        for each in near
-    )
+    return any(_is_on_face(each) and is_floor(frame.setup, each.normal, each.face.collider) for each in near)
 
 
 def _at(frame: Evidence, contact: Contact, why: Reason) -> Cause:
@@ -71,12 +77,19 @@ def _on_seam(frame: Evidence, near: list[Contact]) -> Cause | None:
     """Box2D meets each collider by itself, so the skin of a box rests on a top that another one covers."""
     if not frame.setup.scene.capsule.is_box or _has_floor(frame, near):
         return None
-    low = [each for each in near if each.point.y <= frame.trace.state.position.y]
-    tops, bottoms = ([each for each in low if each.face.normal.y * way > _LEVEL] for way in (1, -1))
-    for top, bottom in product(tops, bottoms):
-        if top.face.owner != bottom.face.owner and (top.point - bottom.point).length <= TOUCHING:
-            why = reason("hangs-on-seam", collider=top.face.collider, other=bottom.face.collider)
-            return _at(frame, top, why)
+    soles = frame.trace.state.position.y
+    tops = [each for each in near if each.face.normal.y > _LEVEL and each.point.y <= soles]
+    sides = [each for each in near if _is_on_face(each) and each.point.y > soles]
+    for top, side in product(tops, sides):
+        is_flush = abs(top.point.x - side.point.x) <= NOTICEABLE
+        if (
+            is_flush
+            and top.face.owner != side.face.owner
+            and min(side.face.a.y, side.face.b.y) <= top.point.y + NOTICEABLE
+        ):
+            return _at(
+                frame, top, reason("hangs-on-seam", collider=top.face.collider, other=side.face.collider)
+            )
     return None
 
 
