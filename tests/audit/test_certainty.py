@@ -206,10 +206,3 @@ def test_a_scene_of_the_release_is_judged_by_the_games_files_or_else_with_doubt(
     (tmp_path / "level.tscn").unlink()
     assert main(["audit", str(path), "--no-fixes"]) == 0
     assert "Import the level again" in capsys.readouterr().out
-
-
-def test_a_lip_that_is_the_side_of_a_hazard_is_in_doubt(tmp_path):
-    scene = godot_game(tmp_path, TEMPLATE)
-    [kerb] = (each.cause.lip.beyond for each in walk(setup_of(scene)).findings if each.kind == "blocked")
-    renamed = [replace(each, name="Spikes") if each.name == kerb.name else each for each in scene.colliders]
-    assert ("blocked", "hazard") in doubts(replace(scene, colliders=tuple(renamed)))

@@ -476,3 +476,9 @@ def test_round_feet_that_settle_beside_a_small_bump_do_not_slide():
     [run] = run_scripts(setup_of(scene), [Script(ps.Vec2(5.5, 0.35), (Held(frames=40),))])
     assert run.frames["position"][-1, 0] < 5.45
     assert "slides" not in {each.kind for each in events_in(run)}
+
+
+@pytest.mark.parametrize(("reacts", "doubt"), [(False, ""), (True, "hazard")])
+def test_a_lip_that_is_met_only_from_a_hazard_is_in_doubt(reacts, doubt):
+    scene = imported(SOUND, colliders=(replace(FLOOR, reacts=reacts), block("Plate", 2, -0.5, 4, 0.04)))
+    assert {each.depends_on for each in walk(setup_of(scene)).findings if each.kind == "blocked"} == {doubt}
