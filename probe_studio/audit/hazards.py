@@ -34,8 +34,8 @@ def may_be_climbed(collider: Collider) -> bool:
 
 def may_be_no_floor(collider: Collider, body: Capsule) -> bool:
     """A ground check's mask often leaves such a collider out on purpose, as it does a small, loose item."""
-    is_small = np.ptp(collider.points, axis=0).max() < min(body.width, body.height)
-    if collider.reacts or (collider.may_move and is_small):
+    is_item = collider.may_move and np.ptp(collider.points, axis=0).max() < min(body.width, body.height)
+    if collider.reacts or is_item:
         return True
     labels = f"{collider.name} {collider.layer} {collider.tag}"
     own = f"{collider.name.rpartition('/')[2]} {collider.layer}"

@@ -564,3 +564,8 @@ def test_a_tag_at_which_the_player_s_own_script_ends_its_stay_is_marked(tmp_path
     level = thing(10, "Floor", box(20, 1)), thing(20, "Slab", box(), m_TagString="Goo")
     found = Imported(scene(tmp_path, *level, player(mover(tmp_path, WALK, members))))
     assert {each.name: each.reacts for each in found.colliders} == {"Floor": False, "Slab": reacts}
+
+
+def test_scripts_that_are_too_long_to_follow_may_hold_the_body_on_a_slope(tmp_path, monkeypatch):
+    monkeypatch.setattr("probe_studio.importers.unity.game._MOST_CALLS", 0)
+    assert "slope_handling" in gated(tmp_path, CIRCLE).assumed

@@ -77,9 +77,9 @@ def poses_in(
 
 def _classified(scene: Scene, geometry: Geometry, found: RestPoses) -> Poses:
     body, normals = scene.capsule, found.normals[:, :2]
-    contacts, is_tilted = _with_tilted_ledges(geometry, body, found)
-    angles, aside = tilts(normals), np.abs(contacts[:, 0] - found.soles[:, 0])
-    is_level = angles <= ANGLE_SLOP
+    angles = tilts(normals)
+    contacts, is_tilted = _with_tilted_ledges(geometry, body, found, angles)
+    is_level, aside = angles <= ANGLE_SLOP, np.abs(contacts[:, 0] - found.soles[:, 0])
     on_edge = (is_tilted | is_level & (aside > ROUNDING)) if body.is_box else ~found.on_face
     on_wall = found.on_face & (angles >= _UPRIGHT)
     sorts = np.select(
@@ -101,12 +101,14 @@ def _classified(scene: Scene, geometry: Geometry, found: RestPoses) -> Poses:
     return Poses(soles, contacts, angles, found.owners, found.stretches, sorts, firm, drops).taken(kept)
 
 
-def _with_tilted_ledges(geometry: Geometry, body: Capsule, found: RestPoses) -> tuple[Floats, Flags]:
+def _with_tilted_ledges(
+    geometry: Geometry, body: Capsule, found: RestPoses, angles: Floats
+) -> tuple[Floats, Flags]:
     """The contacts, and which are now the edge of a ledge that is not quite level.
 
     A box rests on that by one corner, as it does on a slope, but with its middle over the drop.
     """
-    contacts, angles = found.contacts.copy(), tilts(found.normals[:, :2])
+    contacts = found.contacts.copy()
     tilted = (angles > ANGLE_SLOP) & (angles <= _NEARLY_LEVEL) & body.is_box
     reach = body.width * math.tan(math.radians(_NEARLY_LEVEL))
     tilted[tilted] = (

@@ -1,7 +1,7 @@
 """Enemies and pickups. They are solid, but walk off, hurt or vanish at a touch, so they are no ground."""
 
-from probe_studio.importers.unity.contacts import attached_rigidbody
-from probe_studio.importers.unity.documents import SCRIPT, Record
+from probe_studio.importers.unity.contacts import owners_of
+from probe_studio.importers.unity.documents import Record
 from probe_studio.importers.unity.hierarchy import SCENERY_WORDS, Node, word_set
 from probe_studio.importers.unity.project import Project
 
@@ -22,9 +22,8 @@ def is_actor(project: Project, node: Node, collider: Record, layer: str) -> bool
     if collider.kind in _OF_THE_LEVEL or _names_a_place(node.record.text("m_Name")):
         return False
     names = [layer]
-    for each in (node, *(attached_rigidbody(node, collider) or ())[:1]):
-        scripts = (part.record for part in each.components if part.record.kind == SCRIPT)
-        files = (project.asset(script.script_guid, (".cs",)) for script in scripts)
+    for each in owners_of(node, collider):
+        files = (project.asset(script.script_guid, (".cs",)) for script in each.own_scripts)
         names += (each.record.text("m_Name"), each.record.text("m_TagString"))
         names += (file.stem for file in files if file)
     return any(map(names_an_actor, names))

@@ -101,7 +101,9 @@ def _character_of(
     by_layer = {each.node.layer: each.node for each in ground}
     typical = [by_layer[layer] for layer, _ in layers.most_common()]
     character.assumed |= {"kept_flag"} if any(map(_is_never_undone, sensors)) else set()
-    read = Movement(assumed=DRIVE | {"jump_speed", "fall_multiplier", *["slope_handling"] * bool(gate)})
+    read = Movement(assumed=DRIVE | {"jump_speed", "fall_multiplier"})
+    if gate:  # If its scripts cannot be followed, they may as well hold it on a slope.
+        read.assumed.add("slope_handling")
     with suppress(UnreadableError):
         read = movement_of(gate, sensors, typical) if gate and time_step_of(player.project) > 0 else read
     settings = {

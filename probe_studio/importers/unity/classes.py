@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -13,7 +12,6 @@ from probe_studio.importers.scripts.tree import Class
 from probe_studio.importers.unity.project import Project
 
 _DECLARED = re.compile(rb"\b(?:class|struct|enum)\s+(\w+)")  # This only tells which files to parse.
-_LARGEST = 2**20  # Bytes. A larger script was generated.
 
 
 class Classes:
@@ -45,7 +43,7 @@ class Classes:
 
     def that_mention(self, *words: str) -> Iterator[Script]:
         wanted = [word.encode() for word in words]
-        for path, data in self._data.items():
+        for path, data in self._project.script_bytes.items():
             if all(word in data for word in wanted):
                 yield from map(self._script, self._classes_in(path))
 
@@ -53,19 +51,9 @@ class Classes:
         return "".join(self._lines.get(file, [])[number - 1 : number]).strip()
 
     @cached_property
-    def _data(self) -> dict[Path, bytes]:
-        found = {}
-        for path in self._project.files((".cs",)):
-            self._project.level.progress("Reading scripts")
-            with suppress(OSError):
-                if path.is_file() and path.stat().st_size < _LARGEST:
-                    found[path] = path.read_bytes().replace(b"\0", b"")  # UTF-16 then has the same words.
-        return found
-
-    @cached_property
     def _files(self) -> dict[str, list[Path]]:
         files = defaultdict[str, list[Path]](list)
-        for path, data in self._data.items():
+        for path, data in self._project.script_bytes.items():
             for name in set(_DECLARED.findall(data)):
                 files[name.decode()].append(path)
         return files
@@ -83,7 +71,7 @@ class Classes:
         if path not in self._parsed:
             root = self._project.root
             file = path.relative_to(root).as_posix() if root else path.name
-            text = script_text(path) if path in self._data else ""
+            text = script_text(path) if path in self._project.script_bytes else ""
             self._parsed[path], self._lines[file] = parse(text, file), re.split(r"\r\n?|\n", text)
         return self._parsed[path]
 

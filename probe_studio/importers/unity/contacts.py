@@ -46,6 +46,11 @@ def attached_rigidbody(node: Node, collider: Record) -> tuple[Node, Record] | No
     return (carrier, body) if carrier and body else None
 
 
+def owners_of(node: Node, collider: Record) -> tuple[Node, ...]:
+    """The collider's object and that of its body. Unity tells the scripts of both about a collision."""
+    return node, *(attached_rigidbody(node, collider) or ())[:1]
+
+
 def filter_of(node: Node, collider: Record) -> CollisionFilter:
     included = excluded = 0
     carried = attached_rigidbody(node, collider)

@@ -64,6 +64,10 @@ class Node(NamedTuple):
     def tag(self) -> str:
         return self.record.text("m_TagString") or "Untagged"
 
+    @property
+    def own_scripts(self) -> list[Record]:
+        return [part.record for part in self.components if part.record.kind == SCRIPT]
+
     def component(self, kind: str) -> Record | None:
         return next((part.record for part in self.components if part.record.kind == kind), None)
 

@@ -10,7 +10,7 @@ from probe_studio.common.errors import SceneError, located
 from probe_studio.common.files import text_if_any
 from probe_studio.importers.unity.classes import Classes
 from probe_studio.importers.unity.contacts import attached_rigidbody, filter_of, matrix_of, meet
-from probe_studio.importers.unity.documents import SCRIPT, Record
+from probe_studio.importers.unity.documents import Record
 from probe_studio.importers.unity.ground import DYNAMIC, type_of
 from probe_studio.importers.unity.hierarchy import Node, is_player_name, nodes_of, word_set
 from probe_studio.importers.unity.library import FORCES, STICKS, VELOCITIES, takes_input
@@ -43,8 +43,7 @@ def nodes_with_player(path: Path, project: Project) -> list[Node]:
     signs = cache(partial(_signs_of_steering, Classes(project)))
     for node in nodes:
         if node.active and (body := node.component("Rigidbody2D")) and type_of(body) == DYNAMIC:
-            scripts = (part.record for part in node.components if part.record.kind == SCRIPT)
-            found = [signs(each.script_guid) for each in scripts if each.flag("m_Enabled", True)]
+            found = [signs(each.script_guid) for each in node.own_scripts if each.flag("m_Enabled", True)]
             # A key alone may only open a door. One script may read the keys, and another drive the body.
             if any(keys for keys, _ in found) and any(drives for _, drives in found):
                 level.assume(f"No object is marked as the player. {node.name} is taken, since keys steer it.")

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -22,6 +23,7 @@ _NO_COLLIDERS = re.compile(r"^ +addColliders: *0", re.MULTILINE)
 _LAYER_LIST = re.compile(r"^  layers: *\n((?:  -.*\n?)*)", re.MULTILINE)
 _OLD_LAYER = re.compile(r"^  (?:Builtin|User) Layer (\d\d?):(.*)", re.MULTILINE)
 _BUILT_IN_LAYERS = {0: "Default", 1: "TransparentFX", 2: "Ignore Raycast", 4: "Water", 5: "UI"}
+_LARGEST_SCRIPT = 2**20  # Bytes. A larger script was generated.
 _MOST_LOOSE_FOLDERS = 2000  # A file outside any project may lie in a home folder, with everything under it.
 
 
@@ -42,6 +44,17 @@ class Project:
         certain = [folder for folder in candidates if os.path.isdir(folder / "ProjectSettings")]
         likely = [folder for folder in reversed(candidates) if os.path.isdir(folder / "Assets")]
         return next(iter(certain + likely), None)
+
+    @cached_property
+    def script_bytes(self) -> dict[Path, bytes]:
+        """Each C# file, to search for words in before it is parsed."""
+        found = {}
+        for path in self.files((".cs",)):
+            self.level.progress("Reading scripts")
+            with suppress(OSError):
+                if path.is_file() and path.stat().st_size < _LARGEST_SCRIPT:
+                    found[path] = path.read_bytes().replace(b"\0", b"")  # UTF-16 then has the same words.
+        return found
 
     def files(self, suffixes: tuple[str, ...]) -> Iterator[Path]:
         """Each has a .meta file, though it may itself be gone."""

@@ -7,8 +7,8 @@ from functools import cache
 from probe_studio.importers.scripts.script import Script
 from probe_studio.importers.scripts.tree import Assign, Call, Literal, path_of, walk
 from probe_studio.importers.unity.classes import Classes
-from probe_studio.importers.unity.contacts import attached_rigidbody, material_of
-from probe_studio.importers.unity.documents import SCRIPT, Record
+from probe_studio.importers.unity.contacts import material_of, owners_of
+from probe_studio.importers.unity.documents import Record
 from probe_studio.importers.unity.ground import GroundCollider
 from probe_studio.importers.unity.hierarchy import Node
 from probe_studio.importers.unity.library import FORCES, VELOCITIES
@@ -34,12 +34,10 @@ def with_reactions_marked(
     def marked(each: GroundCollider) -> GroundCollider:
         project.level.work()
         node, collider = (each.composite or each)[:2]
-        # Unity tells of a collision on the collider's object, and on that of its body.
-        told = (node, *(attached_rigidbody(node, collider) or ())[:1])
         reacts = (
             is_belt(node, collider)
             or material_of(node, collider, project).bounciness >= _SPRINGY
-            or any(one.tag in tags or any(map(acts, _scripts_on(one))) for one in told)
+            or any(one.tag in tags or any(map(acts, _scripts_on(one))) for one in owners_of(node, collider))
         )
         return each._replace(surface=each.surface._replace(reacts=True)) if reacts else each
 
@@ -51,7 +49,7 @@ def is_belt(node: Node, collider: Record) -> bool:
 
 
 def _scripts_on(node: Node) -> list[str]:
-    return [part.record.script_guid for part in node.components if part.record.kind == SCRIPT]
+    return [each.script_guid for each in node.own_scripts]
 
 
 def _acts_at_a_touch(script: Script) -> bool:

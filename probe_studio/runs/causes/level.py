@@ -38,35 +38,27 @@ def held_up(frame: Evidence) -> Cause | None:
     if frame.trace.state.grounded:
         return None
     near = _near_feet(frame, frame.trace.state.position)
-    if frame.setup.controller.is_rigid_body and (seam := _on_seam(frame, near)):
+    is_rigid = frame.setup.controller.is_rigid_body
+    has_floor = any(
+        _is_on_face(each) and is_floor(frame.setup, each.normal, each.face.collider) for each in near
+    )
+    if is_rigid and not has_floor and (seam := _on_seam(frame, near)):
         return seam
     if all(each.face.collider.one_way for each in near) and (joint := between_one_ways(frame)):
         return joint
     sides = [each.normal for each in near if each.normal.y >= 0 and each.normal.x]
     if len({each.x > 0 for each in sides}) > 1 and any(each.y for each in sides):
         return frame.cause(reason("wedged"))
-    corner = next((each for each in near if _is_top_corner(frame, each)), None)
-    if _has_floor(frame, near):
+    if has_floor:
         return None
-    if corner:
+    if corner := next((each for each in near if _is_top_corner(frame, each)), None):
         return _at(frame, corner, reason("hangs-on-corner", collider=corner.face.collider))
-    pressed = (
-        each
-        for each in filter(_is_on_face, near)
-        if each.normal.y > 0 and each.normal.x * frame.pressed.move < 0
-    )
-    if frame.setup.controller.is_rigid_body and (wall := next(pressed, None)):
-        return _at(frame, wall, reason("borne-by-lean", collider=wall.face.collider, tilt=tilt(wall.normal)))
-    return None
+    return _on_lean(frame, near) if is_rigid else None
 
 
 def _is_on_face(contact: Contact) -> bool:
     """At a corner, the normal is a blend of those of two faces."""
     return (contact.normal - contact.face.normal).length <= TOUCHING
-
-
-def _has_floor(frame: Evidence, near: list[Contact]) -> bool:
-    return any(_is_on_face(each) and is_floor(frame.setup, each.normal, each.face.collider) for each in near)
 
 
 def _at(frame: Evidence, contact: Contact, why: Reason) -> Cause:
@@ -75,7 +67,7 @@ def _at(frame: Evidence, contact: Contact, why: Reason) -> Cause:
 
 def _on_seam(frame: Evidence, near: list[Contact]) -> Cause | None:
     """Box2D meets each collider by itself, so the skin of a box rests on a top that another one covers."""
-    if not frame.setup.scene.capsule.is_box or _has_floor(frame, near):
+    if not frame.setup.scene.capsule.is_box:
         return None
     soles = frame.trace.state.position.y
     tops = [each for each in near if each.face.normal.y > _LEVEL and each.point.y <= soles]
@@ -90,6 +82,14 @@ def _on_seam(frame: Evidence, near: list[Contact]) -> Cause | None:
             return _at(
                 frame, top, reason("hangs-on-seam", collider=top.face.collider, other=side.face.collider)
             )
+    return None
+
+
+def _on_lean(frame: Evidence, near: list[Contact]) -> Cause | None:
+    for wall in filter(_is_on_face, near):
+        if wall.normal.y > 0 and wall.normal.x * frame.pressed.move < 0:
+            why = reason("borne-by-lean", collider=wall.face.collider, tilt=tilt(wall.normal))
+            return _at(frame, wall, why)
     return None
 
 
